@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.25)
+# Cap'n Proto's package needs C to be enabled.
+project(libmr VERSION 0.1.0 LANGUAGES C CXX)
+
+option(MR_BUILD_APPS "Build the example jobs" ${PROJECT_IS_TOP_LEVEL})
+option(MR_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(MR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+if(MR_SANITIZE)
+  # CAF's headers trip the check for null references.
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize=null -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers} -D_GLIBCXX_ASSERTIONS)
+  add_link_options(${sanitizers})
+endif()
+
+include(cmake/dependencies.cmake)
+
+add_subdirectory(libmr)
+add_subdirectory(schemas)
+add_subdirectory(actors)
+if(MR_BUILD_APPS OR MR_BUILD_TESTS)
+  add_subdirectory(apps)
+endif()
+if(MR_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,43 @@
+/// The parts of parsing and printing values that need no template.
+#include <boost/algorithm/string/predicate.hpp>
+#include <fmt/format.h>
+#include <mr/detail/folds.hpp>
+#include <mr/detail/parse.hpp>
+#include <mr/detail/text_format.hpp>
+#include <mr/error.hpp>
+
+namespace mr::detail {
+namespace {
+
+constexpr std::size_t kShownBytes = 80;
+
+}  // namespace
+
+std::string quoted(std::string_view text) {
+  return fmt::format("{:?}{}", text.substr(0, kShownBytes), text.size() > kShownBytes ? "..." : "");
+}
+
+std::string_view Excerpt::text() const { return cursor_ == nullptr ? "" : std::string_view(bytes_.data(), cursor_); }
+
+void Excerpt::make_room(std::size_t size) {
+  const std::size_t kept = std::min(text().size(), kShownBytes + 1);
+  bytes_.resize(kept + size + kPadding);
+  cursor_ = bytes_.data() + kept;
+  limit_ = cursor_ + size;
+}
+
+bool parse_bool(std::string_view text, bool& value) {
+  value = text == "1" || boost::iequals(text, "true");
+  return value || text == "0" || boost::iequals(text, "false");
+}
+
+void fail_to_parse(std::string_view text, const std::string& expected) {
+  throw Error(fmt::format("{} is not {}.", quoted(text), expected));
+}
+
+void fail_sum_overflow(WideSum sum, std::size_t bits, bool is_signed) {
+  throw Error(fmt::format("the sum {} overflows {} {}-bit integer.\nSum values of a wider type, such as {}.", sum,
+                          is_signed ? "a signed" : "an unsigned", bits, bits < 64 ? "std::int64_t" : "double"));
+}
+
+}  // namespace mr::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <mr/detail/task.hpp>
+
+namespace mr {
+
+/// What user code can reach while it runs. Any user function may take `mr::Context&` as its last parameter.
+class Context {
+ public:
+  explicit Context(detail::Scope& scope) : scope_(scope) {}
+
+  /// A counter to add to, named by an `enum class` (the group) and its value. Valid for the whole attempt.
+  template <detail::ScopedEnum E>
+  [[gnu::always_inline]] std::int64_t& counter(E which) {
+    return detail::with_counter_names(
+        which, [this](std::string_view group, std::string_view name) -> std::int64_t& { return counter(group, name); });
+  }
+  [[gnu::always_inline]] std::int64_t& counter(std::string_view group, std::string_view name) {
+    return scope_.counters.find(group, name);
+  }
+
+  [[nodiscard]] const Config& config() const { return scope_.config; }
+
+  /// The file of the current record. Empty in setup, in cleanup and after a shuffle.
+  [[nodiscard]] std::string_view file() const { return scope_.file(); }
+  /// The offset of the current record's first byte in that file, after decompression.
+  [[nodiscard]] std::uint64_t offset() const { return scope_.offset(); }
+
+  /// The number of this task in its stage, from 0. In a reducer it is the partition.
+  [[nodiscard]] std::uint32_t task() const { return scope_.id.task; }
+  /// How many attempts at this task came before.
+  [[nodiscard]] std::uint32_t attempt() const { return scope_.id.attempt; }
+
+ private:
+  detail::Scope& scope_;
+};
+
+}  // namespace mr

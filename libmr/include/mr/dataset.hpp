@@ -1,0 +1,227 @@
+#pragma once
+
+#include <mr/detail/plan.hpp>
+#include <mr/detail/reducers.hpp>
+#include <mr/detail/steps.hpp>
+
+#include <typeinfo>
+
+namespace mr {
+
+template <class Pairs>
+class Grouped;
+
+/// Rows of type T that a job will compute. Its methods only add to the plan.
+///
+/// `In` and `Steps` record the calls chained so far, which compile to one loop; write `auto`, or convert to
+/// `Dataset<T>`. A dataset held in a variable may be used any number of times and is computed once.
+///
+/// A user function is a lambda, a member pointer, or an object with optional `setup` and `cleanup`; each attempt
+/// gets its own copy. It may take a pair as (key, value), and `mr::Context&` last. A string_view in a row is valid
+/// during the call.
+template <class T, class In = T, class... Steps>
+class Dataset {
+ public:
+  using Row = T;
+
+  Dataset(detail::Plan& plan, detail::NodeId input, std::tuple<Steps...> steps = {})
+      : plan_(&plan), input_(input), steps_(std::move(steps)) {}
+
+  /// Forgets the chained calls' types.
+  template <class OtherIn, class... OtherSteps>
+  requires(sizeof...(Steps) == 0 && sizeof...(OtherSteps) != 0)
+      Dataset(const Dataset<T, OtherIn, OtherSteps...>& other)  // NOLINT(google-explicit-constructor)
+      : Dataset(other.shared()) {}
+
+  /// `function(row)` for each row.
+  template <class F>
+  [[nodiscard]] auto map(F function) && {
+    using Out = detail::RowResult<F, T>;
+    static_assert(detail::Returned<Out>,
+                  "map() takes a function of (row) that returns the new row. A pair may be "
+                  "taken as (key, value), and mr::Context& may follow.");
+    return std::move(*this).template then<Out>(detail::MapStep<F>{{std::move(function)}});
+  }
+
+  /// The rows for which `predicate(row)` holds.
+  template <class F>
+  [[nodiscard]] auto filter(F predicate) && {
+    static_assert(std::constructible_from<bool, detail::RowResult<F, T>>,
+                  "filter() takes a function of (row) that returns bool. A pair may be taken as (key, value), and "
+                  "mr::Context& may follow.");
+    return std::move(*this).template then<T>(detail::FilterStep<F>{{std::move(predicate)}});
+  }
+
+  /// Any number of rows for each row. `flat_map(f)` takes them from the range or optional that `f(row)` returns.
+  /// `flat_map<Out>(f)` calls `f(row, emit)`, and `emit(parts...)` makes the row `Out{parts...}`.
+  template <class Out = void, class F>
+  [[nodiscard]] auto flat_map(F function) && {
+    if constexpr (std::is_void_v<Out>) {
+      using Results = detail::RowResult<F, T>;
+      static_assert(detail::Flattenable<Results>,
+                    "flat_map() takes a function of (row) that returns a range or an optional. For a function of "
+                    "(row, auto& emit), name the new row type: flat_map<Out>(...).");
+      using Element = decltype(detail::element_of(std::declval<Results&>()));
+      return std::move(*this).template then<Element>(detail::FlattenStep<F>{{std::move(function)}});
+    } else {
+      return std::move(*this).template then<Out>(detail::EmitStep<Out, F>{{std::move(function)}});
+    }
+  }
+
+  /// Pairs of `key_of(row)` and the row.
+  template <class F>
+  [[nodiscard]] auto key_by(F key_of) && {
+    using Key = detail::RowResult<F, T>;
+    static_assert(detail::Returned<Key>,
+                  "key_by() takes a member pointer, or a function of (row) that returns the key.");
+    return std::move(*this).template then<std::pair<Key, T>>(detail::KeyByStep<F>{{std::move(key_of)}});
+  }
+
+  /// Starts a shuffle of pairs, to be finished by one of Grouped's reducers.
+  [[nodiscard]] auto group_by_key() && {
+    static_assert(detail::Pair<T>, "This needs rows that are std::pair<Key, Value>: call key_by() or map() first.");
+    detail::require_encodable<T>();
+    return Grouped<Dataset>(std::move(*this));
+  }
+
+  /// Short for `group_by_key().fold(function)`.
+  template <class F>
+  [[nodiscard]] auto reduce_by_key(F function) && {
+    return std::move(*this).group_by_key().fold(std::move(function));
+  }
+
+  /// Short for `group_by_key().aggregate(init, add, merge, finish)`.
+  template <class... Parts>
+  [[nodiscard]] auto aggregate(Parts... parts) && {
+    return std::move(*this).group_by_key().aggregate(std::move(parts)...);
+  }
+
+  /// The rows in ascending order, across all parts, which get equal shares of them. Ties keep their order.
+  /// Structs compare field by field, text by bytes, and NaN comes last.
+  [[nodiscard]] Dataset<T> sort() && {
+    if constexpr (detail::kTraits<T>.has_floats) {
+      return std::move(*this).sort_by([](const T& row) -> const T& { return row; });
+    } else {
+      return std::move(*this).template sort_as<detail::AllKey<T>>();
+    }
+  }
+
+  /// Like `sort`, by `key_of(row)`.
+  template <class F>
+  [[nodiscard]] Dataset<T> sort_by(F key_of) && {
+    return std::move(*this)
+        .key_by(std::move(key_of))
+        .template sort_as<detail::ValueUnderKey<detail::RowResult<F, T>, T>>();
+  }
+
+  /// Writes each row as a line of tab-separated fields, to part files in a new directory.
+  void write_text(std::string directory) && {
+    detail::require_encodable<T>();
+    const detail::OutputId output = plan_->add_output(std::move(directory));
+    end_in("write_text", std::nullopt, output,
+           [output](detail::Task& task, const detail::Consumers&) { return detail::TextSink<T>(task, output); });
+  }
+
+  // On a variable, each of the above continues from the one shared computation of its rows.
+  // clang-format off
+  template <class F> [[nodiscard]] auto map(F function) const& { return shared().map(std::move(function)); }
+  template <class F> [[nodiscard]] auto filter(F predicate) const& { return shared().filter(std::move(predicate)); }
+  template <class Out = void, class F> [[nodiscard]] auto flat_map(F function) const& {
+    return shared().template flat_map<Out>(std::move(function));
+  }
+  template <class F> [[nodiscard]] auto key_by(F key_of) const& { return shared().key_by(std::move(key_of)); }
+  [[nodiscard]] auto group_by_key() const& { return shared().group_by_key(); }
+  template <class F> [[nodiscard]] auto reduce_by_key(F function) const& {
+    return shared().reduce_by_key(std::move(function));
+  }
+  template <class... Parts> [[nodiscard]] auto aggregate(Parts... parts) const& {
+    return shared().aggregate(std::move(parts)...);
+  }
+  [[nodiscard]] Dataset<T> sort() const& { return shared().sort(); }
+  template <class F> [[nodiscard]] Dataset<T> sort_by(F key_of) const& { return shared().sort_by(std::move(key_of)); }
+  void write_text(std::string directory) const& { shared().write_text(std::move(directory)); }
+  // clang-format on
+
+ private:
+  template <class, class, class...>
+  friend class Dataset;
+  template <class>
+  friend class Grouped;
+
+  /// Copies of a dataset share this, so that its steps enter the plan once.
+  struct Use {
+    std::optional<detail::NodeId> shared_node;
+    bool fused = false;
+  };
+
+  /// Takes the steps for one longer chain.
+  [[nodiscard]] std::tuple<Steps...> claim_steps() const {
+    if (sizeof...(Steps) != 0 && (std::exchange(use_->fused, true) || use_->shared_node))
+      detail::fail_moved_after_use();
+    return steps_;
+  }
+
+  template <class Out, class Step>
+  Dataset<Out, In, Steps..., Step> then(Step step) && {
+    return {*plan_, input_, std::tuple_cat(claim_steps(), std::tuple<Step>(std::move(step)))};
+  }
+
+  template <class MakeSink>
+  detail::NodeId end_in(std::string_view last, std::optional<detail::ShuffleId> shuffle,
+                        std::optional<detail::OutputId> output, MakeSink make_sink) const {
+    using Fused = detail::FusedChain<In, std::invoke_result_t<MakeSink, detail::Task&, detail::Consumers>, Steps...>;
+    auto make = [steps = claim_steps(), make_sink](detail::Task& task, const detail::Consumers& consumers) {
+      return std::unique_ptr<detail::Operator>(new Fused(task, steps, [&] { return make_sink(task, consumers); }));
+    };
+    return plan_->add({detail::join_names({Steps::kName..., last}), typeid(Fused).name(),
+                       detail::Chain{input_, shuffle, output, std::move(make)}});
+  }
+
+  [[nodiscard]] Dataset<T> shared() const {
+    if constexpr (sizeof...(Steps) == 0) {
+      return *this;
+    } else {
+      if (!use_->shared_node) {
+        use_->shared_node =
+            end_in({}, std::nullopt, std::nullopt,
+                   [](detail::Task&, const detail::Consumers& consumers) { return detail::ForwardSink<T>(consumers); });
+      }
+      return {*plan_, *use_->shared_node};
+    }
+  }
+
+  /// Ends the chain in a `Sink(task, shuffle, sink_arguments...)`.
+  template <class Sink, class... SinkArguments>
+  detail::ShuffleId shuffle_into(std::string_view name, detail::Shuffle spec, SinkArguments... sink_arguments) const {
+    const detail::ShuffleId shuffle = plan_->add(std::move(spec));
+    end_in(name, shuffle, std::nullopt,
+           [=](detail::Task& task, const detail::Consumers&) { return Sink(task, shuffle, sink_arguments...); });
+    return shuffle;
+  }
+
+  /// Starts a stage with a `Reader(task, consumers, reader_arguments...)`.
+  template <class Out, class Reader, class... ReaderArguments>
+  [[nodiscard]] Dataset<Out> read_shuffle(std::string_view name, detail::ShuffleId shuffle,
+                                          ReaderArguments... reader_arguments) const {
+    auto make = [=](detail::Task& task, const detail::Consumers& consumers) {
+      return std::unique_ptr<detail::SortedReader>(new Reader(task, consumers, reader_arguments...));
+    };
+    return {*plan_,
+            plan_->add({std::string(name), typeid(Reader).name(), detail::ShuffleSource{shuffle, std::move(make)}})};
+  }
+
+  template <class Layout>
+  Dataset<typename Layout::Out> sort_as() && {
+    detail::require_encodable<T>();
+    const detail::ShuffleId shuffle =
+        shuffle_into<detail::ShuffleSink<T, Layout>>("sort", {.partitioning = detail::Partitioning::by_rank});
+    return read_shuffle<typename Layout::Out, detail::RowReader<Layout>>("sort", shuffle);
+  }
+
+  detail::Plan* plan_;
+  detail::NodeId input_;
+  std::tuple<Steps...> steps_;
+  std::shared_ptr<Use> use_ = std::make_shared<Use>();
+};
+
+}  // namespace mr

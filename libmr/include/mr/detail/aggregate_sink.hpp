@@ -1,0 +1,195 @@
+#pragma once
+
+#include <mr/detail/key_table.hpp>
+#include <mr/detail/ownership.hpp>
+#include <mr/detail/sinks.hpp>
+
+namespace mr::detail {
+
+/// Folds values by key in a hash table on their way into a shuffle. Each key's partials leave in the order of
+/// their values. Probes are put off until a batch of them has been prefetched.
+template <class K, class V, class Fold>
+class AggregateSink {
+ public:
+  AggregateSink(Task& task, ShuffleId shuffle, const Fold& fold)
+      : task_(task), writer_(task, shuffle), fold_(fold), table_(task), key_space_(task.allocate(kKeySpace)) {}
+
+  [[gnu::always_inline]] void add(const std::pair<K, V>& row) {
+    const auto& [key, value] = row;
+    if (encoded_bound<Role::key>(key) >= key_limit_) [[unlikely]]
+      return pass_through(key, value);
+    if constexpr (kDeferrable) {
+      if (outlives_call(value)) [[likely]]
+        return defer(pack(key, value), value);
+      // Earlier values go first. Folding them may stop the folding.
+      settle();
+      if (key_limit_ == 0) return pass_through(key, value);
+    }
+    const Key packed = pack(key, value);
+    fold_in(packed, packed.hash(), value);
+    after_folding(1);
+  }
+
+  void settle() {
+    if constexpr (kDeferrable) {
+      const std::span<const Probe> probes(probes_.data(), std::exchange(next_probe_, probes_.data()));
+      if (table_.long_key_bytes() > kCachedKeyBytes) prefetch_long_keys(probes);
+      const Probe* probe = probes.data();
+      try {
+        for (; probe != probes.data() + probes.size(); ++probe) fold_in(probe->key, probe->hash, probe->value);
+      } catch (...) {
+        task_.row = probe->row;
+        throw;
+      }
+      after_folding(probes.size());
+    }
+  }
+
+  void close() {
+    settle();
+    write_table();
+    task_.count_output(folded_ + passed_, bytes_);
+    task_.count(Builtin::COMBINE_INPUT_RECORDS, folded_);
+    task_.count(Builtin::COMBINE_OUTPUT_RECORDS, partials_);
+  }
+
+ private:
+  using Partial = typename Fold::Partial;
+  static constexpr std::size_t kWords = kTraits<K>.fixed ? std::min<std::size_t>(kTraits<K>.size / 8 + 1, 3) : 3;
+  using Table = KeyTable<kWords, Kept<Partial>>;
+  using Key = typename Table::Key;
+
+  static constexpr bool kDeferrable =
+      std::is_trivially_destructible_v<V> && std::is_default_constructible_v<V> && std::is_copy_assignable_v<V>;
+  static constexpr std::size_t kKeySpace = 32 << 10;
+  /// Longer keys are not worth keeping.
+  static constexpr std::size_t kKeyLimit = kKeySpace / 4;
+  static constexpr std::size_t kCachedKeyBytes = 256 << 10;
+
+  struct Probe {
+    Key key;
+    std::uint64_t hash;
+    std::size_t row;
+    std::conditional_t<kDeferrable, V, Nothing> value;
+  };
+
+  /// Counts a record and packs its key, which is valid until the waiting probes are done.
+  [[gnu::always_inline]] Key pack(const K& key, const V& value) {
+    const std::string_view bytes = padded_key(key);
+    bytes_ += bytes.size() + encoded_bound<Role::value>(value);
+    return Key::of(bytes);
+  }
+
+  [[gnu::always_inline]] std::string_view padded_key(const K& key) {
+    if constexpr (std::same_as<K, std::string_view>) {
+      if (is_input(key.data())) [[likely]]
+        return key;
+    }
+    char* const start = key_space_.data() + key_space_used_;
+    const std::string_view bytes(start, encode<Role::key>(start, key));
+    if (bytes.size() > Key::kInline) key_space_used_ += bytes.size();
+    return bytes;
+  }
+
+  [[gnu::always_inline]] void defer(const Key& key, const V& value) {
+    const std::uint64_t hash = key.hash();
+    __builtin_prefetch(table_.home(hash));
+    *next_probe_++ = {key, hash, task_.row, value};
+    if (next_probe_ == probes_.data() + probes_.size() || (key.is_long() && key_space_used_ > kKeySpace - kKeyLimit))
+      settle();
+  }
+
+  void prefetch_long_keys(std::span<const Probe> probes) const {
+    for (const Probe& probe : probes) {
+      if (!probe.key.is_long()) continue;
+      const Key& held = table_.home(probe.hash)->key;
+      if (probe.key.resembles(held)) __builtin_prefetch(held.bytes().data());
+    }
+  }
+
+  [[gnu::always_inline]] void fold_in(const Key& key, std::uint64_t hash, const V& value) {
+    typename Table::Slot& slot = table_.find(key, hash);
+    if (slot.key.empty()) [[unlikely]] {
+      table_.insert(slot, key, Kept<Partial>(fold_.start(value)));
+      heap_bytes_ += heap_bytes(slot.value.value);
+      return;
+    }
+    if (!fold_.add(slot.value.value, value)) [[unlikely]] {
+      write_partial(key.bytes(), slot.value.value);
+      slot.value.value = fold_.start(value);
+    }
+    slot.value.keep();
+    // A guess at how much a collection grows; it is measured when the guesses reach the limit.
+    if constexpr (!kTraits<Partial>.fixed) heap_bytes_ += 64 + 2 * (sizeof(V) + heap_bytes(value));
+  }
+
+  void after_folding(std::size_t count) {
+    folded_ += count;
+    key_space_used_ = 0;
+    if (table_.crowded() || bytes_held() > memory_limit_) [[unlikely]]
+      make_room();
+  }
+
+  [[nodiscard]] std::size_t bytes_held() const { return table_.slot_bytes() + table_.long_key_bytes() + heap_bytes_; }
+
+  [[gnu::noinline]] void make_room() {
+    const std::size_t growth = table_.crowded() ? 2 * table_.slot_bytes() : 0;
+    bool full = bytes_held() + growth > memory_limit_;
+    if (full && heap_bytes_ != 0) {
+      heap_bytes_ = 0;
+      table_.for_each([this](std::string_view /*key*/, Kept<Partial>& kept) { heap_bytes_ += heap_bytes(kept.value); });
+      // Unless this frees half of what the values may take, measuring would soon be due again.
+      full = bytes_held() + heap_bytes_ + growth > memory_limit_;
+    }
+    const std::uint64_t rows = folded_ - folded_before_table_;
+    const std::uint64_t repeats = rows - table_.size();
+    constexpr std::size_t kEnoughToJudge = 1 << 18;
+    const bool distinct = full ? repeats < rows / 4 : table_.size() >= kEnoughToJudge && repeats < rows / 100;
+    if (!full && !distinct) return growth != 0 ? table_.grow() : void();
+    write_table();
+    table_.clear();
+    heap_bytes_ = 0;
+    folded_before_table_ = folded_;
+    if (distinct) {
+      // Stop folding, and see much later whether the keys have changed.
+      key_limit_ = 0;
+      fold_again_at_ = passed_ + 16 * rows;
+    }
+  }
+
+  [[gnu::noinline]] void pass_through(const K& key, const V& value) {
+    bytes_ += writer_.write(key, fold_.start(value)).key_size + encoded_bound<Role::value>(value);
+    if (++passed_ >= fold_again_at_) key_limit_ = kKeyLimit;
+  }
+
+  void write_table() {
+    table_.for_each([this](std::string_view key, const Kept<Partial>& kept) { write_partial(key, kept.value); });
+  }
+
+  void write_partial(std::string_view key, const Partial& partial) {
+    writer_.write(key, partial);
+    ++partials_;
+  }
+
+  Task& task_;
+  ShuffleWriter writer_;
+  Fold fold_;
+  Table table_;
+  std::size_t memory_limit_ = task_.table_bytes();
+  std::size_t heap_bytes_ = 0;
+  std::size_t key_limit_ = kKeyLimit;  ///< Zero while folding does not pay.
+
+  std::array<Probe, Table::kHeadroom> probes_{};
+  Probe* next_probe_ = probes_.data();
+  Buffer key_space_;  ///< Holds the long keys of waiting probes.
+  std::size_t key_space_used_ = 0;
+
+  std::uint64_t folded_ = 0;
+  std::uint64_t folded_before_table_ = 0;
+  std::uint64_t passed_ = 0;
+  std::uint64_t fold_again_at_ = 0;
+  std::uint64_t partials_ = 0;
+  std::uint64_t bytes_ = 0;
+};
+
+}  // namespace mr::detail

@@ -1,0 +1,58 @@
+/// The type-erased boundaries at which fused chains of user functions meet.
+#pragma once
+
+#include <mr/detail/record.hpp>
+
+#include <span>
+#include <vector>
+
+namespace mr::detail {
+
+/// One piece of a running task. The engine opens operators last to first, and settles and closes them first to last.
+class Operator {
+ public:
+  Operator() = default;
+  Operator(const Operator&) = delete;
+  Operator& operator=(const Operator&) = delete;
+  virtual ~Operator() = default;
+
+  virtual void open() = 0;
+  virtual void settle() {}
+  virtual void close() = 0;
+};
+
+template <class T>
+class Receiver : public Operator {
+ public:
+  /// Works through `rows`, keeping `position` at the index of the current one.
+  virtual void push(std::span<const T> rows, std::size_t& position) = 0;
+};
+
+/// An operator that reads sorted records: a reducer or a combiner.
+class SortedReader : public Operator {
+ public:
+  virtual void read(RecordStream& records) = 0;
+};
+
+/// The operators that take a node's rows. All are Receivers of its row type.
+using Consumers = std::vector<Operator*>;
+
+template <class T>
+class Outlet {
+ public:
+  explicit Outlet(Consumers consumers) : consumers_(std::move(consumers)) {}
+
+  void push(std::span<const T> rows, std::size_t& position) const {
+    for (Operator* consumer : consumers_) static_cast<Receiver<T>*>(consumer)->push(rows, position);
+  }
+
+  void operator()(const T& row) const {
+    std::size_t position = 0;
+    push({&row, 1}, position);
+  }
+
+ private:
+  Consumers consumers_;
+};
+
+}  // namespace mr::detail

@@ -1,0 +1,96 @@
+/// Reads one value from text: a CSV field, a -D setting, or the argument of mr::parse.
+#pragma once
+
+#include <mr/detail/bytes.hpp>
+#include <mr/detail/shape.hpp>
+
+#include <charconv>
+#include <limits>
+
+namespace mr::detail {
+
+/// The value of 1 to 8 padded digits, computed without a branch. Clears `ok` if one is no digit.
+inline std::uint64_t parse_digits(const char* text, std::size_t count, bool& ok) {
+  std::uint64_t digits = (load<std::uint64_t>(text) ^ 0x3030303030303030) << (64 - 8 * count);
+  ok &= (((digits + 0x7676767676767676) | digits) & 0x8080808080808080) == 0;
+  digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
+  digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
+  return (digits * 10000 + (digits >> 32)) & 0xFFFFFFFF;
+}
+
+template <class T>
+bool parse_with_library(std::string_view text, T& value) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc{} && end == text.data() + text.size();
+}
+
+template <Integer T>
+[[gnu::always_inline]] inline bool parse_padded_integer(std::string_view text, T& value) {
+  const bool negative = *text.data() == '-';
+  const std::size_t sign = (negative || *text.data() == '+') ? 1 : 0;
+  const char* const digits = text.data() + sign;
+  const std::size_t count = text.size() - sign;
+  bool ok = true;
+  std::uint64_t magnitude = 0;
+  if (count - 1 < 8) {
+    magnitude = parse_digits(digits, count, ok);
+  } else if (count - 1 < 16) {
+    magnitude = parse_digits(digits, count - 8, ok) * 100'000'000 + parse_digits(digits + count - 8, 8, ok);
+  } else {
+    return parse_with_library(text, value);
+  }
+  const auto number = static_cast<std::int64_t>(negative ? 0 - magnitude : magnitude);
+  value = static_cast<T>(number);
+  return ok && std::in_range<T>(number) && (std::is_signed_v<T> || !negative);
+}
+
+bool parse_bool(std::string_view text, bool& value);
+
+template <class T>
+inline constexpr bool kParsable = Number<T> || Text<T>;
+template <class T>
+inline constexpr bool kParsable<std::optional<T>> = kParsable<T>;
+
+/// False if `text` is no T. Empty text is an empty optional. `Padded` says that the text lies in an engine buffer.
+template <bool Padded, class T>
+[[gnu::always_inline]] inline bool parse_into(std::string_view text, T& value) {
+  static_assert(kParsable<T>,
+                "libmr reads numbers, bool, char, std::string, std::string_view and optionals of them "
+                "from text. Read anything else as a string and convert it in map().");
+  if constexpr (Text<T>) {
+    value = text;
+    return true;
+  } else if constexpr (Optional<T>) {
+    if (!text.empty()) return parse_into<Padded>(text, value.emplace());
+    value.reset();
+    return true;
+  } else if constexpr (std::same_as<T, bool>) {
+    return parse_bool(text, value);
+  } else if constexpr (std::same_as<T, char>) {
+    return text.size() == 1 && text.copy(&value, 1) == 1;
+  } else if constexpr (Integer<T> && Padded) {
+    return parse_padded_integer(text, value);
+  } else {
+    return parse_with_library(text, value);
+  }
+}
+
+/// Completes "which is not ...".
+template <class T>
+std::string expectation() {
+  if constexpr (Optional<T>) {
+    return expectation<typename T::value_type>();
+  } else if constexpr (Integer<T>) {
+    using Limits = std::numeric_limits<T>;
+    if (std::is_signed_v<T> && sizeof(T) == 8) return "a whole number of 64 bits";
+    return "a whole number from " + std::to_string(Limits::min()) + " to " + std::to_string(Limits::max());
+  } else {
+    return std::same_as<T, bool> ? "true or false" : std::same_as<T, char> ? "one character" : "a number";
+  }
+}
+
+/// Throws an Error that says so.
+[[noreturn]] void fail_to_parse(std::string_view text, const std::string& expected);
+
+}  // namespace mr::detail

@@ -1,0 +1,152 @@
+/// The typed readers of sorted records.
+#pragma once
+
+#include <mr/detail/sinks.hpp>
+#include <mr/detail/user_function.hpp>
+#include <mr/group.hpp>
+
+namespace mr::detail {
+
+template <class K, class V>
+class GroupReader {
+ public:
+  /// Calls `reduce(key, group)` for each group, and returns how many there were.
+  template <class Reduce>
+  std::uint64_t for_each(Scope& scope, RecordStream& records, Reduce reduce) {
+    Group<K, V> group(records);
+    std::uint64_t count = 0;
+    for (; (group.record_ = records.peek()) != nullptr; ++count) {
+      // The key has to outlive the block that it came in.
+      key_bytes_.assign(group.record_->key());
+      group.text_.clear();
+      const K key = decode<Role::key, K>(key_bytes_, group.text_);
+      try {
+        reduce(key, group);
+      } catch (...) {
+        scope.failed_at = "key " + describe(key);
+        throw;
+      }
+      while (group.record_ != nullptr) group.step();
+    }
+    return count;
+  }
+
+  /// The current group's key, encoded.
+  [[nodiscard]] std::string_view key_bytes() const { return key_bytes_; }
+
+ private:
+  std::string key_bytes_;
+};
+
+/// Runs a function of (key, group, emit).
+template <class K, class V, class Out, class F>
+class Reducer final : public SortedReader {
+ public:
+  Reducer(Task& task, Consumers consumers, const F& function)
+      : task_(task), context_(task), function_(function), outlet_(std::move(consumers)) {}
+
+  void open() override { run_setup(function_, context_); }
+  void close() override { run_cleanup(function_, context_, emit_); }
+
+  void read(RecordStream& records) override {
+    static_assert(std::is_void_v<CallResult<F, const K&, Group<K, V>&, decltype(emit_)&>>,
+                  "reduce<Out>() takes a function of (key, auto& values, auto& emit) that returns nothing. "
+                  "mr::Context& may follow.");
+    const std::uint64_t groups = GroupReader<K, V>().for_each(
+        task_, records, [this](const K& key, Group<K, V>& group) { call(function_, context_, key, group, emit_); });
+    task_.count(Builtin::REDUCE_INPUT_GROUPS, groups);
+  }
+
+ private:
+  Task& task_;
+  Context context_;
+  F function_;
+  Outlet<Out> outlet_;
+  Emitter<Out, Outlet<Out>> emit_{outlet_};
+};
+
+/// Makes a function that emits (key, result) of one that returns the result.
+template <class F>
+struct EmitResult {
+  F function;
+
+  void setup(Context& context) { run_setup(function, context); }
+  void cleanup(Context& context) { run_cleanup(function, context); }
+
+  template <class K, class V, class E>
+  void operator()(const K& key, Group<K, V>& group, E& emit, Context& context) {
+    emit(key, call(function, context, key, group));
+  }
+};
+
+/// Runs a function of (key, group) that returns or emits the values to keep under that key.
+template <class K, class V, class F>
+class Combiner final : public SortedReader {
+ public:
+  Combiner(Scope& scope, ByteSink& out, const F& function)
+      : scope_(scope), context_(scope), function_(function), out_(out) {}
+
+  void open() override { run_setup(function_, context_); }
+  void close() override { run_cleanup(function_, context_); }
+
+  void read(RecordStream& records) override {
+    const auto keep = [this](const V& value) { append_record(out_, groups_.key_bytes(), value); };
+    Emitter<V, decltype(keep)> emit(keep);
+    groups_.for_each(scope_, records, [&](const K& key, Group<K, V>& group) {
+      if constexpr (TakesArguments<F, const K&, Group<K, V>&>) {
+        static_assert(std::convertible_to<CallResult<F, const K&, Group<K, V>&>, V>,
+                      "A combiner returns the value type.");
+        emit(call(function_, context_, key, group));
+      } else {
+        static_assert(TakesArguments<F, const K&, Group<K, V>&, decltype(emit)&>,
+                      "combine() takes a function of (key, auto& values) that returns one value, or of (key, auto& "
+                      "values, auto& emit) that emits values. mr::Context& may follow.");
+        call(function_, context_, key, group, emit);
+      }
+    });
+  }
+
+ private:
+  Scope& scope_;
+  Context context_;
+  F function_;
+  ByteSink& out_;
+  GroupReader<K, V> groups_;
+};
+
+/// Passes sorted rows on as they are.
+template <class Layout>
+class RowReader final : public SortedReader {
+ public:
+  RowReader(Task& task, Consumers consumers) : task_(task), outlet_(std::move(consumers)) {}
+
+  void open() override {}
+  void close() override {}
+
+  void read(RecordStream& records) override {
+    std::uint64_t groups = 0;
+    DecodedText text;
+    for (auto batch = records.take_batch(); !batch.empty(); batch = records.take_batch()) {
+      for (const SortedRecord& record : batch) {
+        const Row row = Layout::read(record, text);
+        try {
+          outlet_(row);
+        } catch (...) {
+          task_.failed_at = "row " + describe(row);
+          throw;
+        }
+        text.clear();
+        groups += record.repeats_key ? 0 : 1;
+      }
+    }
+    task_.count(Builtin::REDUCE_INPUT_GROUPS, groups);
+  }
+
+ private:
+  using Row = typename Layout::Out;
+
+  Task& task_;
+  Outlet<Row> outlet_;
+};
+
+}  // namespace mr::detail

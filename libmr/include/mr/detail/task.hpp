@@ -1,0 +1,62 @@
+#pragma once
+
+#include <mr/config.hpp>
+#include <mr/detail/batch_writer.hpp>
+#include <mr/detail/buffer.hpp>
+#include <mr/detail/counter_table.hpp>
+
+namespace mr::detail {
+
+using ShuffleId = std::uint32_t;
+using OutputId = std::uint32_t;
+
+/// One try at one task. Never reused within a job, which is how a late report is recognized.
+struct AttemptId {
+  std::uint32_t stage = 0;
+  std::uint32_t task = 0;
+  std::uint32_t attempt = 0;
+
+  auto operator<=>(const AttemptId&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
+};
+
+/// What any user code runs in, whether in a task or in its combiner.
+class Scope {
+ public:
+  Scope(AttemptId attempt, const Config& job_config) : id(attempt), config(job_config) {}
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+  virtual ~Scope() = default;
+
+  /// The file and the byte offset of the current row, if it comes from one.
+  [[nodiscard]] virtual std::string_view file() const { return {}; }
+  [[nodiscard]] virtual std::uint64_t offset() const { return 0; }
+
+  const AttemptId id;
+  const Config& config;
+  CounterTable counters;
+  /// Where an exception was thrown, if the operator knows that better than the reader does.
+  std::string failed_at;
+};
+
+/// What the typed operators of a running attempt get from the engine.
+class Task : public Scope {
+ public:
+  using Scope::Scope;
+
+  [[nodiscard]] virtual Buffer allocate(std::size_t size) = 0;
+  /// How much memory each aggregation table may take.
+  [[nodiscard]] virtual std::size_t table_bytes() const = 0;
+  [[nodiscard]] virtual BatchWriter& shuffle_writer(ShuffleId shuffle) = 0;
+  [[nodiscard]] virtual ByteSink& text_writer(OutputId output) = 0;
+
+  /// Ends a batch of input: operators finish the work that they put off. Throws if the job was cancelled.
+  virtual void settle() = 0;
+  virtual void count(Builtin counter, std::uint64_t amount) = 0;
+  /// Counts records that leave the task, as map or as reduce output.
+  virtual void count_output(std::uint64_t records, std::uint64_t shuffled_bytes) = 0;
+
+  /// The index of the current row in the current batch of input.
+  std::size_t row = 0;
+};
+
+}  // namespace mr::detail

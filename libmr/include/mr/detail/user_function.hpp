@@ -1,0 +1,103 @@
+/// Calls user functions in whichever of the allowed shapes they have.
+#pragma once
+
+#include <mr/context.hpp>
+#include <mr/detail/shape.hpp>
+#include <mr/emit.hpp>
+
+namespace mr::detail {
+
+/// The result of a call that fits no shape.
+struct WrongShape {};
+
+template <class F, class... Args>
+concept TakesArguments = std::invocable<F&, Args...> || std::invocable<F&, Args..., Context&>;
+
+/// `function(arguments...)`, with the context added if it takes one.
+template <class F, class... Args>
+[[gnu::always_inline]] inline decltype(auto) call(F& function, Context& context, Args&&... arguments) {
+  if constexpr (std::is_member_pointer_v<F> && std::invocable<F&, Args...>) {
+    return std::invoke(function, std::forward<Args>(arguments)...);
+  } else if constexpr (std::invocable<F&, Args...>) {
+    return function(std::forward<Args>(arguments)...);
+  } else if constexpr (std::invocable<F&, Args..., Context&>) {
+    return function(std::forward<Args>(arguments)..., context);
+  } else {
+    return WrongShape{};
+  }
+}
+
+template <class F, class Row, class... Extra>
+concept TakesKeyAndValue =
+    Pair<std::remove_cvref_t<Row>> && !std::invocable<F&, Row, Extra...> &&
+    TakesArguments<F, decltype((std::declval<Row>().first)), decltype((std::declval<Row>().second)), Extra...>;
+
+/// Like `call`, but a pair may also be taken as two parameters.
+template <class F, class Row, class... Extra>
+[[gnu::always_inline]] inline decltype(auto) call_on_row(F& function, Context& context, Row&& row, Extra&... extra) {
+  if constexpr (TakesKeyAndValue<F, Row, Extra&...>) {
+    return call(function, context, std::forward<Row>(row).first, std::forward<Row>(row).second, extra...);
+  } else {
+    return call(function, context, std::forward<Row>(row), extra...);
+  }
+}
+
+template <class F, class... Args>
+using CallResult =
+    std::remove_cvref_t<decltype(call(std::declval<F&>(), std::declval<Context&>(), std::declval<Args>()...))>;
+template <class F, class Row, class... Extra>
+using RowResult = std::remove_cvref_t<decltype(call_on_row(std::declval<F&>(), std::declval<Context&>(),
+                                                           std::declval<const Row&>(), std::declval<Extra&>()...))>;
+
+template <class T>
+concept Returned = !std::is_void_v<T> && !std::same_as<T, WrongShape>;
+
+/// The `emit` that user code gets: it builds a T from its arguments and hands it to `Next`.
+template <class T, class Next>
+class Emitter {
+ public:
+  explicit Emitter(Next& next) : next_(next) {}
+
+  [[gnu::always_inline]] void operator()(const T& row) const { next_(row); }
+  [[gnu::always_inline]] void operator()(T&& row) const { next_(std::move(row)); }
+
+  /// Converted temporaries, such as a std::string behind a string_view, outlive the call.
+  template <class... Parts>
+  requires(sizeof...(Parts) > 1 || (!std::convertible_to<Parts, T> && ...)) [[gnu::always_inline]] void operator()(
+      Parts&&... parts) const {
+    next_(T{std::forward<Parts>(parts)...});
+  }
+
+ private:
+  Next& next_;
+};
+
+template <class F>
+void run_setup(F& function, Context& context) {
+  if constexpr (requires { function.setup(context); }) {
+    function.setup(context);
+  } else if constexpr (requires { function.setup(); }) {
+    function.setup();
+  } else {
+    static_assert(
+        !requires { &F::setup; }, "setup takes no parameter, or one mr::Context&.");
+  }
+}
+
+/// `emit` is given where the function may emit.
+template <class F, class... E>
+void run_cleanup(F& function, Context& context, E&... emit) {
+  if constexpr (requires { function.cleanup(emit..., context); }) {
+    function.cleanup(emit..., context);
+  } else if constexpr (requires { function.cleanup(emit...); }) {
+    function.cleanup(emit...);
+  } else if constexpr (sizeof...(E) != 0) {
+    run_cleanup(function, context);
+  } else {
+    static_assert(
+        !requires { &F::cleanup; },
+        "cleanup takes an optional mr::Context&, and before it `emit` if the function itself takes that.");
+  }
+}
+
+}  // namespace mr::detail

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <concepts>
+#include <functional>
+#include <type_traits>
+#include <utility>
+
+namespace mr {
+
+/// The `emit` parameter of a function that is no template. `auto& emit` does the same and can be inlined.
+/// Valid during the call that received it.
+template <class T>
+class Emit {
+ public:
+  template <class Target>
+  requires(!std::same_as<std::remove_const_t<Target>, Emit> && std::invocable<Target&, T>) Emit(Target& target)
+      : target_(std::ref(target)) {}  // NOLINT(google-explicit-constructor)
+
+  /// Emits `T{parts...}`.
+  template <class... Parts>
+  void operator()(Parts&&... parts) const {
+    target_(T{std::forward<Parts>(parts)...});
+  }
+
+ private:
+  std::function<void(T)> target_;
+};
+
+}  // namespace mr

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace mr {
+
+/// A job failed. From Session::run, the message names the place and the cause.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The command line or the options are wrong, and nothing ran.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Thrown by user code to have its task run again, up to four attempts in all.
+/// Any other exception fails the job at once, because it would only be thrown again.
+class TransientError : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace mr

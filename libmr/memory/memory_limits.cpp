@@ -1,0 +1,39 @@
+#include "memory/memory_limits.hpp"
+
+#include <fmt/core.h>
+#include <mr/error.hpp>
+
+#include <algorithm>
+
+namespace mr::detail {
+namespace {
+
+constexpr std::size_t kKiB = 1 << 10;
+constexpr std::size_t kMiB = 1 << 20;
+constexpr std::size_t kLargestRecord = 1024 * kMiB;
+
+/// Each slot has about 1 MiB of I/O buffers beside its share; a few slots always fit in the allowance for those.
+std::uint32_t slots_within(std::size_t budget, std::uint32_t threads) {
+  return static_cast<std::uint32_t>(std::min<std::size_t>(threads, std::max<std::size_t>(8, budget / (32 * kMiB))));
+}
+
+}  // namespace
+
+MemoryLimits::MemoryLimits(std::uint64_t total, std::uint32_t threads)
+    : budget(total),
+      slots(slots_within(total, threads)),
+      store_bytes(total / 2),
+      slot_bytes(total / 2 / slots),
+      block_bytes(std::clamp(slot_bytes / 256, 4 * kKiB, 256 * kKiB)),
+      large_record(std::max(slot_bytes / 8, 64 * kKiB)),
+      max_record(std::min(total / 8, kLargestRecord)) {}
+
+void MemoryLimits::check_record(std::size_t size) const {
+  if (size <= max_record) return;
+  throw Error(fmt::format("the record is longer than the limit of {} bytes, {}", max_record,
+                          max_record < kLargestRecord
+                              ? "an eighth of --memory.\nRaise --memory, or check that the input has line ends."
+                              : "the most that any --memory allows."));
+}
+
+}  // namespace mr::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+namespace mr::detail {
+
+/// How a worker's budget is divided. Half holds stored map output, and each slot has its own part of the rest, so
+/// a running task never waits for memory. The exception is a task with a large record: it borrows the store's half,
+/// one such task at a time.
+struct MemoryLimits {
+  MemoryLimits(std::uint64_t total, std::uint32_t threads);
+
+  /// Throws Error if a line of this size is over `max_record`.
+  void check_record(std::size_t size) const;
+  /// The same for the bound on a record's encoding, which allows for every byte of a key to be escaped.
+  void check_encoded_record(std::size_t bound) const {
+    check_record(bound / 2 - std::min<std::size_t>(bound / 2, 512));
+  }
+
+  std::size_t budget;
+  std::uint32_t slots;  ///< Tasks that run at once: the threads, or fewer if memory is short.
+  std::size_t store_bytes;
+  std::size_t slot_bytes;
+  std::size_t block_bytes;  ///< The size at which a block of a run is closed.
+  std::size_t large_record;
+  std::size_t max_record;
+};
+
+}  // namespace mr::detail

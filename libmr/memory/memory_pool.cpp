@@ -1,0 +1,94 @@
+#include "memory/memory_pool.hpp"
+
+#include <boost/align/align_up.hpp>
+#include <sanitizer/asan_interface.h>
+#include <sys/mman.h>
+
+#include <new>
+
+namespace mr::detail {
+namespace {
+
+using boost::alignment::align_up;
+
+constexpr std::size_t kHugePage = MemoryPool::kHugePageBuffer + kPadding;
+constexpr std::size_t kGranule = 64 << 10;  ///< Smaller buffers come from the heap.
+constexpr std::align_val_t kCacheLine{64};
+
+std::size_t capacity_for(std::size_t size) {
+  size += kPadding;
+  return size < kGranule ? size : align_up(size, size > kHugePage * 3 / 4 ? kHugePage : kGranule);
+}
+
+char* map_pages(std::size_t capacity) {
+  const std::size_t slack = capacity >= kHugePage ? kHugePage : 0;
+  auto* const start =
+      static_cast<char*>(mmap(nullptr, capacity + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  if (slack == 0) return start;
+  const std::size_t before = (0 - reinterpret_cast<std::uintptr_t>(start)) % kHugePage;
+  if (before != 0) munmap(start, before);
+  munmap(start + before + capacity, slack - before);
+  madvise(start + before, capacity, MADV_HUGEPAGE);
+  return start + before;
+}
+
+}  // namespace
+
+MemoryPool::~MemoryPool() { unmap_idle_until(0); }
+
+std::optional<Buffer> MemoryPool::allocate_stored(std::size_t size) {
+  const std::size_t capacity = capacity_for(size);
+  if (stored_.fetch_add(capacity) + capacity <= store_limit_) return allocate(size, capacity);
+  stored_ -= capacity;
+  return std::nullopt;
+}
+
+void MemoryPool::trim() {
+  const std::scoped_lock lock(mutex_);
+  unmap_idle_until(0);
+}
+
+Buffer MemoryPool::allocate(std::size_t size, std::size_t stored) {
+  const std::size_t capacity = capacity_for(size);
+  if (capacity < kGranule) {
+    const auto release = [this, stored](char* address) {
+      operator delete(address, kCacheLine);
+      stored_ -= stored;
+    };
+    return {{static_cast<char*>(operator new(capacity, kCacheLine)), release}, size};
+  }
+  const Mapping mapping = acquire(capacity);
+  ASAN_UNPOISON_MEMORY_REGION(mapping.address, size + kPadding);
+  const auto recycle = [this, stored, capacity = mapping.capacity](char* address) {
+    ASAN_POISON_MEMORY_REGION(address, capacity);
+    const std::scoped_lock lock(mutex_);
+    idle_.emplace(capacity, address);
+    stored_ -= stored;
+  };
+  return {{mapping.address, recycle}, size};
+}
+
+MemoryPool::Mapping MemoryPool::acquire(std::size_t capacity) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto fit = idle_.lower_bound(capacity); fit != idle_.end() && fit->first <= capacity + capacity / 8) {
+    const Mapping mapping{fit->second, fit->first};
+    idle_.erase(fit);
+    return mapping;
+  }
+  unmap_idle_until(budget_ > capacity ? budget_ - capacity : 0);
+  const Mapping mapping{map_pages(capacity), capacity};
+  mapped_ += capacity;
+  return mapping;
+}
+
+void MemoryPool::unmap_idle_until(std::size_t mapped) {
+  while (mapped_ > mapped && !idle_.empty()) {
+    const auto largest = idle_.extract(std::prev(idle_.end()));
+    ASAN_UNPOISON_MEMORY_REGION(largest.mapped(), largest.key());
+    munmap(largest.mapped(), largest.key());
+    mapped_ -= largest.key();
+  }
+}
+
+}  // namespace mr::detail

@@ -1,0 +1,11 @@
+/// What this process may use, by the hardware, its CPU affinity and its cgroups.
+#pragma once
+
+#include <cstdint>
+
+namespace mr::detail {
+
+std::uint32_t available_threads();
+std::uint64_t available_memory();
+
+}  // namespace mr::detail

@@ -1,0 +1,115 @@
+#include "shuffle/batch.hpp"
+
+#include <numeric>
+
+#include "shuffle/run_writer.hpp"
+#include "sort/radix_sort.hpp"
+#include "task/failure.hpp"
+
+namespace mr::detail {
+namespace {
+
+static_assert(2 * sizeof(SortEntry) == BatchWriter::kSortBytesPerRecord);
+
+/// Sorted records lie all over their batch, so each is asked for well before it is needed.
+void prefetch_ahead(std::span<const SortEntry> entries, std::size_t index) {
+  constexpr std::size_t kAhead = 24;
+  if (index + kAhead >= entries.size()) return;
+  __builtin_prefetch(entries[index + kAhead].header);
+  __builtin_prefetch(entries[index + kAhead].header + 63);
+  __builtin_prefetch(read_record(entries[index + kAhead / 2].header).end() - 1);
+}
+
+class EntryStream final : public RecordStream {
+ public:
+  explicit EntryStream(std::span<const SortEntry> entries) : entries_(entries) {}
+
+  std::size_t fill(std::span<SortedRecord> batch) override {
+    const std::size_t count = std::min(batch.size(), entries_.size() - next_);
+    for (SortedRecord& sorted : batch.first(count)) {
+      prefetch_ahead(entries_, next_);
+      const Record record = read_record(entries_[next_].header);
+      sorted = {record, next_++ != 0 && record.key() == last_key_};
+      last_key_ = record.key();
+    }
+    return count;
+  }
+
+ private:
+  std::span<const SortEntry> entries_;
+  std::size_t next_ = 0;
+  std::string_view last_key_;
+};
+
+/// Lists the batch's records by partition, each in the order of writing.
+void list_entries(const Batch& batch, SortEntry* entries) {
+  std::vector<SortEntry*> next;
+  next.reserve(batch.partition_records.size());
+  for (const std::uint32_t count : batch.partition_records) next.push_back(std::exchange(entries, entries + count));
+  const char* const end = batch.memory.data() + batch.size;
+  for (const char* at = batch.memory.data(); at != end;) {
+    __builtin_prefetch(at + 1024);
+    const char* const header = at + sizeof(std::uint32_t);
+    *next[load<std::uint32_t>(at)]++ = SortEntry::of(header);
+    at = read_record(header).end();
+  }
+}
+
+}  // namespace
+
+std::vector<Block> sort_batch(const Batch& batch, Workspace& workspace, BatchOutcome& outcome) {
+  const Shuffle& shuffle = workspace.plan.shuffles[batch.shuffle];
+  const std::size_t records =
+      std::accumulate(batch.partition_records.begin(), batch.partition_records.end(), std::size_t{0});
+  SortEntry* const spare = reinterpret_cast<SortEntry*>(batch.memory.end()) - records;
+  SortEntry* const entries = spare - records;
+  list_entries(batch, entries);
+
+  const std::size_t expected_bytes = shuffle.make_combiner ? 0 : batch.size - records * sizeof(std::uint32_t);
+  RunWriter run(workspace, {batch.block_bytes, expected_bytes, shuffle.partitioning == Partitioning::by_rank},
+                outcome.tally);
+  const auto for_each_partition = [&](auto write) {
+    SortEntry* next = entries;
+    for (std::uint32_t partition = 0; partition < batch.partition_records.size(); ++partition) {
+      const std::span<SortEntry> sorted(next, batch.partition_records[partition]);
+      if (sorted.empty()) continue;
+      next += sorted.size();
+      radix_sort(sorted, spare);
+      run.start_partition(partition);
+      write(sorted);
+    }
+  };
+
+  if (shuffle.make_combiner) {
+    Scope scope(batch.run.attempt, workspace.config);
+    try {
+      const std::unique_ptr<SortedReader> combiner = shuffle.make_combiner(scope, run);
+      combiner->open();
+      for_each_partition([&](std::span<const SortEntry> sorted) {
+        EntryStream stream(sorted);
+        combiner->read(stream);
+      });
+      combiner->close();
+    } catch (...) {
+      throw RelayedFailure(
+          current_failure([&] { return scope.failed_at.empty() ? "combiner" : "combiner, " + scope.failed_at; }));
+    }
+    scope.counters.add_to(outcome.counters);
+    outcome.tally[Builtin::COMBINE_INPUT_RECORDS] += records;
+    outcome.tally[Builtin::COMBINE_OUTPUT_RECORDS] += run.records();
+  } else {
+    for_each_partition([&](std::span<const SortEntry> sorted) {
+      for (std::size_t i = 0; i < sorted.size(); ++i) {
+        prefetch_ahead(sorted, i);
+        run.copy(sorted[i].header, read_record(sorted[i].header).end());
+      }
+    });
+  }
+
+  std::vector<Block> blocks = run.finish();
+  for (const Block& block : blocks) outcome.tally[Builtin::MAP_OUTPUT_MATERIALIZED_BYTES] += block.stored_size();
+  outcome.summary = run.summary();
+  return blocks;
+}
+
+}  // namespace mr::detail

@@ -1,0 +1,70 @@
+#include "shuffle/map_output.hpp"
+
+#include <boost/align/align_up.hpp>
+
+#include <algorithm>
+
+namespace mr::detail {
+namespace {
+
+constexpr std::size_t kFirstCapacity = 32 << 10;
+
+/// Batches that fit in cache sort fastest, but each is one more run to merge. Large stages get larger ones.
+std::size_t preferred_capacity(std::uint64_t stage_bytes) {
+  return std::clamp<std::size_t>(stage_bytes / 64, 16 << 20, std::size_t{2} << 30);
+}
+
+}  // namespace
+
+MapOutput::MapOutput(const TaskSpec& task, const ShuffleTarget& target, std::size_t memory_share, TaskMemory& memory,
+                     Exchange& exchange, AttemptReport& report)
+    : BatchWriter(target.partitions),
+      target_(target),
+      full_capacity_(std::min(memory_share, preferred_capacity(task.stage_bytes))),
+      memory_(memory),
+      exchange_(exchange),
+      report_(report) {}
+
+void MapOutput::finish() {
+  flush();
+  buffer_ = {};
+  report_.shuffles.push_back({target_.shuffle, std::move(runs_)});
+}
+
+void MapOutput::make_room(std::size_t size) {
+  memory_.limits().check_encoded_record(size);
+  memory_.admit_record(size);
+  if (buffer_.size() < full_capacity_) resize(std::min(full_capacity_, std::max(kFirstCapacity, 32 * buffer_.size())));
+  if (fits(size)) return;
+  flush();
+  if (fits(size)) return;
+  buffer_ = {};
+  cursor_ = limit_ = nullptr;
+  resize(size + 1);
+}
+
+void MapOutput::resize(std::size_t capacity) {
+  const Buffer old =
+      std::exchange(buffer_, memory_.allocate(boost::alignment::align_up(capacity, kSortBytesPerRecord)));
+  cursor_ = std::copy(old.data(), cursor_, buffer_.data());
+  limit_ = buffer_.end() - (old.end() - limit_);
+}
+
+void MapOutput::flush() {
+  const auto size = static_cast<std::size_t>(cursor_ - buffer_.data());
+  if (size == 0) return;
+  // A reader of a rank range takes whole blocks from each run, which should be small beside its share.
+  const std::size_t slices = target_.readers > target_.partitions ? 4 * std::size_t{target_.readers} : 1;
+  const std::size_t block_bytes = std::clamp<std::size_t>(size / slices, 1 << 10, memory_.limits().block_bytes);
+  const RunId run{report_.id, static_cast<std::uint32_t>(runs_.size())};
+  BatchOutcome outcome = exchange_.combine({target_.shuffle, run, partition_records_, size, buffer_, block_bytes});
+  runs_.push_back(std::move(outcome.summary));
+  report_.tally += outcome.tally;
+  report_.counters.add(outcome.counters);
+
+  std::fill(partition_records_.begin(), partition_records_.end(), 0);
+  cursor_ = buffer_.data();
+  limit_ = buffer_.end();
+}
+
+}  // namespace mr::detail

@@ -1,0 +1,163 @@
+#include "shuffle/reduce_input.hpp"
+
+#include <fmt/core.h>
+#include <mr/detail/sinks.hpp>
+
+#include <algorithm>
+
+#include "shuffle/run_writer.hpp"
+#include "shuffle/spill.hpp"
+#include "sort/merge.hpp"
+
+namespace mr::detail {
+namespace {
+
+/// A run that this task merged from others. Its scratch space goes with it.
+struct LocalRun {
+  LocalRun(std::vector<Block> run, Scratch& space) : blocks(std::move(run)), scratch(space) {}
+  LocalRun(const LocalRun&) = delete;
+  LocalRun& operator=(const LocalRun&) = delete;
+  ~LocalRun() { discard(blocks, scratch); }
+
+  std::vector<Block> blocks;
+  Scratch& scratch;
+};
+
+struct Source {
+  RunSlice slice;
+  std::shared_ptr<LocalRun> local{};  ///< Unless the run is pulled from the shuffle.
+};
+
+class Merges {
+ public:
+  Merges(ShuffleId shuffle, Workspace& workspace, Exchange& exchange, Tally& tally)
+      : shuffle_(shuffle), workspace_(workspace), exchange_(exchange), tally_(tally) {}
+
+  std::unique_ptr<RecordStream> open(std::span<const Source> sources) const {
+    std::vector<BlockSource> runs;
+    std::vector<BlockId> first_blocks;
+    for (const Source& source : sources) {
+      if (reads_ahead(source)) first_blocks.push_back({source.slice.run, source.slice.first});
+      runs.emplace_back([merges = *this, source = source]() mutable { return merges.next_block(source); });
+    }
+    if (!first_blocks.empty()) exchange_.request(shuffle_, std::move(first_blocks));
+    return merge(std::move(runs));
+  }
+
+  /// Merges neighbours, which keeps upstream order, until all can be open at once.
+  void reduce_to_fit(std::vector<Source>& sources, std::size_t memory) const {
+    std::size_t total = 0;
+    for (const Source& source : sources) total += cost(source);
+    while (total > memory && sources.size() > 2) {
+      std::vector<Source> fewer;
+      for (auto first = sources.begin(), end = first; first != sources.end(); first = end) {
+        std::size_t group = cost(*end++);
+        // Two at least, and no more than it takes to fit.
+        while (end != sources.end() && total - group + cost(*first) > memory &&
+               (end - first == 1 || group + cost(*end) <= memory))
+          group += cost(*end++);
+        fewer.push_back(end - first == 1 ? *first : merge_into_one({first, end}));
+        std::fill(first, end, Source{});
+        total = total - group + cost(fewer.back());
+      }
+      sources = std::move(fewer);
+    }
+  }
+
+ private:
+  [[nodiscard]] bool reads_ahead(const Source& source) const {
+    return !source.local && source.slice.largest_block <= workspace_.limits.large_record;
+  }
+
+  /// The block being read, and the one on its way.
+  static std::size_t cost(const Source& source) { return 2 * std::size_t{source.slice.largest_block} + 512; }
+
+  Buffer next_block(Source& source) const {
+    if (workspace_.cancelled) throw Cancelled();
+    RunSlice& slice = source.slice;
+    if (slice.first == slice.end) return {};
+    const BlockId id{slice.run, slice.first++};
+    Block block;
+    if (source.local) {
+      block = read_back(source.local->blocks[id.index], workspace_.scratch, workspace_.pool);
+    } else {
+      if (!reads_ahead(source)) exchange_.request(shuffle_, {id});
+      block = exchange_.receive(id);
+      if (reads_ahead(source) && slice.first != slice.end) exchange_.request(shuffle_, {{slice.run, slice.first}});
+      tally_[Builtin::REDUCE_SHUFFLE_BYTES] += block.stored_size();
+    }
+    if (block.spill) tally_[Builtin::FILE_BYTES_READ] += block.stored_size();
+    return unpack(block, workspace_.scratch, workspace_.pool);
+  }
+
+  [[nodiscard]] Source merge_into_one(std::span<const Source> sources) const {
+    RunWriter run(workspace_, {.block_bytes = workspace_.limits.block_bytes, .in_store = false}, tally_);
+    const std::unique_ptr<RecordStream> records = open(sources);
+    for (auto batch = records->take_batch(); !batch.empty(); batch = records->take_batch()) {
+      for (const Record& record : batch) append_record(run, record.key(), record.value());
+    }
+    Source merged{{}, std::make_shared<LocalRun>(run.finish(), workspace_.scratch)};
+    merged.slice.end = static_cast<std::uint32_t>(merged.local->blocks.size());
+    for (const Block& block : merged.local->blocks)
+      merged.slice.largest_block = std::max(merged.slice.largest_block, block.size);
+    return merged;
+  }
+
+  ShuffleId shuffle_;
+  Workspace& workspace_;
+  Exchange& exchange_;
+  Tally& tally_;
+};
+
+class Stretch final : public RecordStream {
+ public:
+  Stretch(std::unique_ptr<RecordStream> all, std::uint64_t skip, std::uint64_t count)
+      : all_(std::move(all)), skip_(skip), left_(count) {}
+
+  std::size_t fill(std::span<SortedRecord> batch) override {
+    while (skip_ != 0) skip_ -= take(batch, skip_);
+    const std::size_t count = left_ == 0 ? 0 : take(batch, left_);
+    left_ -= count;
+    return count;
+  }
+
+ private:
+  std::size_t take(std::span<SortedRecord> batch, std::uint64_t most) {
+    const std::size_t count = all_->fill(batch.first(std::min(batch.size(), most)));
+    if (count == 0) throw PlacedError("the shuffle holds fewer records than its mappers reported.");
+    return count;
+  }
+
+  std::unique_ptr<RecordStream> all_;
+  std::uint64_t skip_;
+  std::uint64_t left_;
+};
+
+std::vector<RunSlice> slices_of(const ShuffleInput& input, Exchange& exchange) {
+  if (const auto* range = std::get_if<RankRange>(&input.part)) return range->slices;
+  const auto& part = std::get<KeyPartition>(input.part);
+  std::vector<RunSlice> slices = exchange.list_runs(input.shuffle, part.partition);
+  if (slices.size() != part.runs)
+    throw PlacedError(fmt::format("the shuffle holds {} of {} runs.", slices.size(), part.runs));
+  return slices;
+}
+
+}  // namespace
+
+std::unique_ptr<RecordStream> open_reduce_input(const ShuffleInput& input, std::size_t memory_share,
+                                                Workspace& workspace, TaskMemory& memory, Exchange& exchange,
+                                                Tally& tally) {
+  std::vector<Source> sources;
+  for (const RunSlice& slice : slices_of(input, exchange)) {
+    if (slice.first != slice.end) sources.push_back({slice});
+    memory.admit_record(slice.largest_block);
+  }
+  const Merges merges(input.shuffle, workspace, exchange, tally);
+  merges.reduce_to_fit(sources, memory_share);
+  std::unique_ptr<RecordStream> records = merges.open(sources);
+  const auto* range = std::get_if<RankRange>(&input.part);
+  return range == nullptr ? std::move(records)
+                          : std::make_unique<Stretch>(std::move(records), range->skip, range->count);
+}
+
+}  // namespace mr::detail

@@ -1,0 +1,69 @@
+/// A run is one sorted batch of map output, by partition and then key, cut into blocks of whole records.
+#pragma once
+
+#include <mr/detail/buffer.hpp>
+#include <mr/detail/task.hpp>
+
+#include <optional>
+#include <vector>
+
+#include "storage/scratch.hpp"
+
+namespace mr::detail {
+
+/// Runs are merged in this order, which is upstream order.
+struct RunId {
+  AttemptId attempt;
+  std::uint32_t sequence = 0;
+
+  auto operator<=>(const RunId&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
+};
+
+struct BlockId {
+  RunId run;
+  std::uint32_t index = 0;
+
+  auto operator<=>(const BlockId&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
+};
+
+struct Spill {
+  ScratchRange range;  ///< LZ4 if it is smaller than the block.
+  std::uint64_t checksum = 0;
+};
+
+struct Block {
+  std::uint32_t partition = 0;
+  std::uint32_t records = 0;
+  std::uint32_t size = 0;  ///< Of its records.
+  std::optional<Spill> spill{};
+  /// The records; or for a spilled block, nothing or the bytes read back.
+  Buffer bytes{};
+
+  [[nodiscard]] std::uint64_t stored_size() const { return spill ? spill->range.size : size; }
+};
+
+/// The blocks of a run that one reducer reads.
+struct RunSlice {
+  RunId run;
+  std::uint32_t first = 0;
+  std::uint32_t end = 0;
+  std::uint32_t largest_block = 0;
+};
+
+/// The start of a block, as the coordinator sees it when it cuts a total order.
+struct Fence {
+  /// A longer key is cut to this.
+  static constexpr std::size_t kKeyLimit = 512;
+
+  std::string key;
+  std::uint32_t records = 0;
+  std::uint32_t size = 0;
+};
+
+/// What the coordinator learns of a run.
+struct RunSummary {
+  std::uint64_t bytes = 0;
+  std::vector<Fence> fences{};  ///< One for each block, if partitions are cut by rank.
+};
+
+}  // namespace mr::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <mr/detail/byte_sink.hpp>
+
+#include "counters/tally.hpp"
+#include "shuffle/run.hpp"
+#include "task/workspace.hpp"
+
+namespace mr::detail {
+
+struct RunLayout {
+  std::size_t block_bytes;
+  std::size_t expected_bytes = 0;  ///< Zero if unknown.
+  bool with_fences = false;
+  bool in_store = true;  ///< False for a run that the store could not evict, because it never gets it.
+};
+
+/// Cuts sorted records into blocks. They stay in memory while the store has room, and are spilled otherwise.
+class RunWriter final : public ByteSink {
+ public:
+  RunWriter(Workspace& workspace, RunLayout layout, Tally& tally)
+      : workspace_(workspace), layout_(layout), tally_(tally) {}
+
+  /// Partitions come in ascending order.
+  void start_partition(std::uint32_t partition);
+
+  /// Copies a record, header and all, from a padded buffer.
+  void copy(const char* header, const char* end) {
+    const auto size = static_cast<std::size_t>(end - header);
+    char* const to = reserve(size);
+    constexpr std::size_t kStep = 32;
+    if (size <= 8 * kStep) {
+      for (std::size_t at = 0; at < size; at += kStep) std::memcpy(to + at, header + at, kStep);
+    } else {
+      std::memcpy(to, header, size);
+    }
+    advance(to + size);
+    count_record();
+  }
+
+  std::vector<Block> finish();
+  [[nodiscard]] const RunSummary& summary() const { return summary_; }
+
+ private:
+  void make_room(std::size_t size) override;
+  void close_block();
+
+  Workspace& workspace_;
+  RunLayout layout_;
+  Tally& tally_;
+  std::vector<Block> blocks_;
+  RunSummary summary_;
+  std::uint32_t partition_ = 0;
+  std::uint64_t records_in_blocks_ = 0;
+  Buffer room_;  ///< Starts with the open block.
+  bool room_is_stored_ = false;
+  std::optional<Scratch::Writer> scratch_;
+};
+
+}  // namespace mr::detail

@@ -1,0 +1,21 @@
+/// Moves blocks between memory and scratch space.
+#pragma once
+
+#include "memory/memory_pool.hpp"
+#include "shuffle/run.hpp"
+
+namespace mr::detail {
+
+/// Writes the block's records, checksummed, and compressed if that pays, and lets go of their memory.
+void spill(Block& block, Scratch::Writer& writer, MemoryPool& pool);
+
+/// The block with its stored bytes in memory.
+Block read_back(Block block, Scratch& scratch, MemoryPool& pool);
+
+/// The records of such a block. Throws if they are not what was spilled.
+Buffer unpack(const Block& block, const Scratch& scratch, MemoryPool& pool);
+
+/// Frees the scratch space of blocks that will not be read again.
+void discard(const std::vector<Block>& blocks, Scratch& scratch);
+
+}  // namespace mr::detail

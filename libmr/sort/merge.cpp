@@ -1,0 +1,157 @@
+// A tree of losers with offset-value codes. A record's code says where its key first differs from the key that
+// beat it, and what it has there. Comparing two codes then compares the keys, however long their common start.
+#include "sort/merge.hpp"
+
+#include "sort/key_slice.hpp"
+
+namespace mr::detail {
+namespace {
+
+constexpr std::size_t kSliceBytes = 6;
+using Slice = KeySlice<kSliceBytes>;
+
+/// A code is the count of equal slices, inverted, above the first unequal slice. The lower code wins.
+using Code = std::uint64_t;
+constexpr int kCountShift = 8 * (kSliceBytes + 1);
+constexpr std::size_t kMaxEqualSlices = 254;
+constexpr Code kEqual = 0;
+constexpr Code kDiffersFarIn = 1;  ///< After kMaxEqualSlices or more.
+constexpr Code kEnded = ~Code{0};
+
+Code code_at(const Record& record, std::size_t equal_slices) {
+  if (equal_slices >= kMaxEqualSlices) return kDiffersFarIn;
+  return Code{kMaxEqualSlices - equal_slices} << kCountShift | Slice::at(record, equal_slices * kSliceBytes);
+}
+
+/// How many bytes two keys with this same code have in common, if they go on.
+std::size_t known_bytes(Code code) {
+  return kSliceBytes * (code == kDiffersFarIn ? kMaxEqualSlices : kMaxEqualSlices - (code >> kCountShift) + 1);
+}
+
+/// The code of a key against one that is no greater and shares exactly `common` bytes with it.
+Code code_against(const Record& loser, const Record& winner, std::size_t common) {
+  if (common == loser.key_size) return kEqual;
+  // If the winner ends there, the slice in which it ends differs by its length.
+  return code_at(loser, (common - (common == winner.key_size && common != 0 ? 1 : 0)) / kSliceBytes);
+}
+
+std::size_t common_bytes(const Record& a, const Record& b, std::size_t known) {
+  return common_prefix(a.data, b.data, known, std::min(a.key_size, b.key_size));
+}
+
+class Merger final : public RecordStream {
+ public:
+  explicit Merger(std::vector<BlockSource> runs)
+      : runs_(std::move(runs)), blocks_(runs_.size()), heads_(runs_.size()), losers_(runs_.size()) {
+    if (!runs_.empty()) winner_ = play(1);
+  }
+
+  std::size_t fill(std::span<SortedRecord> batch) override {
+    Player winner = winner_;
+    if (std::exchange(block_ended_, false)) winner = replay({code_in_next_block(winner.run), winner.run});
+    std::size_t count = 0;
+    while (winner.code != kEnded && count < batch.size()) {
+      Head& head = heads_[winner.run];
+      const Record taken = head.record;
+      batch[count++] = {taken, winner.code == kEqual};
+      // The batch points into the block, which therefore cannot be replaced yet.
+      if (taken.end() == head.block_end) [[unlikely]] {
+        block_ended_ = true;
+        break;
+      }
+      constexpr std::size_t kAhead = 256;
+      __builtin_prefetch(taken.end() + kAhead);
+      __builtin_prefetch(taken.end() + kAhead + 64);
+      const Record next = read_record(taken.end());
+      head.record = next;
+      winner.code = code_against(next, taken, common_bytes(next, taken, 0));
+      if (winner.code != kEqual) winner = replay(winner);
+    }
+    winner_ = winner;
+    return count;
+  }
+
+ private:
+  struct Player {
+    Code code;
+    std::size_t run;
+  };
+  struct Head {
+    Record record;
+    const char* block_end;
+  };
+
+  bool load_block(std::size_t run) {
+    const Buffer& block = blocks_[run] = runs_[run]();
+    if (!block.empty()) heads_[run] = {read_record(block.data()), block.end()};
+    return !block.empty();
+  }
+
+  Code code_in_next_block(std::size_t run) {
+    const Buffer last_block = blocks_[run];
+    const Record last = heads_[run].record;
+    if (!load_block(run)) return kEnded;
+    return code_against(heads_[run].record, last, common_bytes(heads_[run].record, last, 0));
+  }
+
+  /// Plays the first round of the subtree at `node`. Node n has children 2n and 2n + 1, and the leaves come last.
+  Player play(std::size_t node) {  // NOLINT(misc-no-recursion): as deep as the tree
+    if (node >= runs_.size()) {
+      const std::size_t run = node - runs_.size();
+      return {load_block(run) ? code_at(heads_[run].record, 0) : kEnded, run};
+    }
+    losers_[node] = play(2 * node);
+    return match(losers_[node], play(2 * node + 1));
+  }
+
+  Player replay(Player player) {
+    Player* const losers = losers_.data();
+    for (std::size_t node = (runs_.size() + player.run) / 2; node != 0; node /= 2) player = match(losers[node], player);
+    return player;
+  }
+
+  /// Returns the winner and leaves the loser in `resident`.
+  [[gnu::always_inline]] Player match(Player& resident, Player visitor) const {
+    const Player other = resident;
+    if (other.code == visitor.code) [[unlikely]]
+      return break_tie(resident, visitor);
+    // Who wins cannot be predicted, so they change places without a branch.
+    const std::uint64_t change = 0 - static_cast<std::uint64_t>(other.code < visitor.code);
+    const Code codes = (other.code ^ visitor.code) & change;
+    const std::size_t runs = (other.run ^ visitor.run) & change;
+    resident = {other.code ^ codes, other.run ^ runs};
+    return {visitor.code ^ codes, visitor.run ^ runs};
+  }
+
+  Player break_tie(Player& resident, Player visitor) const {
+    const Code code = visitor.code;
+    if (code == kEnded) return visitor;
+    std::size_t winner = std::min(resident.run, visitor.run);
+    std::size_t loser = std::max(resident.run, visitor.run);
+    Code loser_code = kEqual;
+    if (code == kDiffersFarIn || Slice::goes_on(code)) {
+      const std::size_t common = common_bytes(heads_[winner].record, heads_[loser].record, known_bytes(code));
+      const auto next_byte = [&](std::size_t run) {
+        const Record& record = heads_[run].record;
+        return common < record.key_size ? load<std::uint8_t>(record.data + common) : -1;
+      };
+      if (next_byte(loser) < next_byte(winner)) std::swap(winner, loser);
+      loser_code = code_against(heads_[loser].record, heads_[winner].record, common);
+    }
+    resident = {loser_code, loser};
+    return {code, winner};
+  }
+
+  std::vector<BlockSource> runs_;
+  std::vector<Buffer> blocks_;
+  std::vector<Head> heads_;
+  std::vector<Player> losers_;
+  Player winner_{kEnded, 0};
+  bool block_ended_ = false;  ///< The winner's record was the last of its block, and has been taken.
+};
+
+}  // namespace
+
+std::unique_ptr<RecordStream> merge(std::vector<BlockSource> runs) { return std::make_unique<Merger>(std::move(runs)); }
+
+}  // namespace mr::detail

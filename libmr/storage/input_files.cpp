@@ -1,0 +1,165 @@
+#include "storage/input_files.hpp"
+
+#include <boost/filesystem/directory.hpp>
+#include <boost/filesystem/operations.hpp>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <glob.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <memory>
+
+namespace mr::detail {
+namespace {
+
+namespace fs = boost::filesystem;
+
+bool is_hidden(const std::string& path) {
+  const std::string name = fs::path(path).remove_trailing_separator().filename().string();
+  return (name.starts_with('_') || name.starts_with('.')) && name != "." && name != "..";
+}
+
+bool exists(const std::string& path) {
+  boost::system::error_code ignored;
+  return fs::exists(fs::symlink_status(path, ignored));
+}
+
+struct stat status_of(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) fail_io(path, "read the input");
+  return status;
+}
+
+Compression compression_of(const std::string& path) {
+  if (path.ends_with(".gz")) return Compression::gzip;
+  for (const std::string_view suffix : {".bz2", ".zst", ".lz4", ".snappy", ".deflate", ".xz", ".zip"}) {
+    if (path.ends_with(suffix)) {
+      throw Error(
+          fmt::format("{}: libmr does not read {} files.\nDecompress it, or pipe it in as /dev/stdin.", path, suffix));
+    }
+  }
+  return Compression::none;
+}
+
+InputFile input_file(const std::string& path, const struct stat& status) {
+  return {path, path, compression_of(path), !S_ISREG(status.st_mode), version_of(status)};
+}
+
+void add_directory(const std::string& directory, std::vector<InputFile>& files) {
+  std::vector<std::string> paths;
+  boost::system::error_code error;
+  for (fs::directory_iterator entry(directory, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    if (!is_hidden(entry->path().string())) paths.push_back(entry->path().string());
+  }
+  if (error) throw Error(fmt::format("{}: cannot list the input: {}.", directory, error.message()));
+  std::sort(paths.begin(), paths.end());
+  for (const std::string& path : paths) {
+    const struct stat status = status_of(path);
+    if (S_ISDIR(status.st_mode)) {
+      throw Error(fmt::format("{}: the input holds a directory.\nTo read one level down, give the glob '{}'.", path,
+                              (fs::path(directory) / "*").string()));
+    }
+    files.push_back(input_file(path, status));
+  }
+}
+
+/// A name that exists means itself, whatever characters it has.
+std::vector<std::string> expand(const std::string& pattern) {
+  if (exists(pattern) || pattern.find_first_of("*?[{\\") == std::string::npos) {
+    if (!is_hidden(pattern) || !exists(pattern)) return {pattern};
+    throw Error(fmt::format("{}: names that start with _ or . are hidden and never read.\nRename it.", pattern));
+  }
+  glob_t found{};
+  const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, globfree);
+  const auto stop_unless_absent = [](const char* /*path*/, int error) {
+    return error == ENOENT || error == ENOTDIR ? 0 : 1;
+  };
+  const int status =
+      glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, stop_unless_absent, &found);  // NOLINT(concurrency-mt-unsafe)
+  if (status != 0 && status != GLOB_NOMATCH)
+    throw Error(fmt::format("{}: a directory on the way cannot be listed.", pattern));
+  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  std::erase_if(paths, is_hidden);
+  if (paths.empty()) throw Error(fmt::format("{}: no input matches this pattern.", pattern));
+  std::sort(paths.begin(), paths.end());
+  paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
+  return paths;
+}
+
+/// Cuts at the commas outside braces.
+std::vector<std::string> list_items(const std::string& list) {
+  if (exists(list)) return {list};
+  std::vector<std::string> items(1);
+  int depth = 0;
+  for (const char c : list) {
+    depth += c == '{' ? 1 : c == '}' ? -1 : 0;
+    if (c == ',' && depth <= 0) {
+      items.emplace_back();
+    } else {
+      items.back() += c;
+    }
+  }
+  if (std::find(items.begin(), items.end(), "") != items.end())
+    throw Error(fmt::format("the input \"{}\" has an empty path.", list));
+  return items;
+}
+
+File spool(const InputFile& stream, const std::string& scratch_directory) {
+  const File source = stream.open();
+  File copy = File::anonymous(scratch_directory);
+  std::vector<char> buffer(1 << 16);
+  const std::atomic<bool> never = false;
+  for (std::uint64_t size = 0; const std::size_t count = source.read_stream(buffer, never); size += count) {
+    copy.write_at(size, {buffer.data(), count});
+  }
+  return copy;
+}
+
+}  // namespace
+
+File InputFile::open() const {
+  // Standard input may be a socket, which cannot be opened again. A FIFO must not block before it has a writer.
+  if (is_stream && path == "/dev/stdin") return {fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), name};
+  return {path, is_stream ? O_RDONLY | O_NONBLOCK : O_RDONLY, name};
+}
+
+std::vector<InputFile> list_input(const std::vector<std::string>& patterns) {
+  std::vector<InputFile> files;
+  for (const std::string& list : patterns) {
+    for (const std::string& pattern : list_items(list)) {
+      for (const std::string& path : expand(pattern)) {
+        const struct stat status = status_of(path);
+        S_ISDIR(status.st_mode) ? add_directory(path, files) : files.push_back(input_file(path, status));
+      }
+    }
+  }
+  return files;
+}
+
+std::vector<File> spool_shared_streams(std::vector<std::vector<InputFile>>& inputs,
+                                       const std::string& scratch_directory) {
+  std::map<std::pair<dev_t, ino_t>, std::vector<InputFile*>> streams;
+  for (std::vector<InputFile>& files : inputs) {
+    for (InputFile& file : files) {
+      if (!file.is_stream) continue;
+      const struct stat status = status_of(file.path);
+      streams[{status.st_dev, status.st_ino}].push_back(&file);
+    }
+  }
+  std::vector<File> copies;
+  for (const auto& [identity, uses] : streams) {
+    if (uses.size() == 1) continue;
+    const File& copy = copies.emplace_back(spool(*uses.front(), scratch_directory));
+    for (InputFile* use : uses) {
+      *use = {use->name, fmt::format("/proc/{}/fd/{}", getpid(), copy.descriptor()), use->compression, false,
+              copy.version()};
+    }
+  }
+  return copies;
+}
+
+}  // namespace mr::detail

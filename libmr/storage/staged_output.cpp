@@ -1,0 +1,110 @@
+#include "storage/staged_output.hpp"
+
+#include <boost/filesystem/directory.hpp>
+#include <boost/filesystem/operations.hpp>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+namespace mr::detail {
+namespace {
+
+namespace fs = boost::filesystem;
+
+constexpr const char* kSuccess = "_SUCCESS";
+
+fs::path resolved(const std::string& path) {
+  boost::system::error_code error;
+  fs::path full = fs::weakly_canonical(fs::absolute(path), error).lexically_normal();
+  if (error) throw Error(fmt::format("{}: cannot create the output: {}.", path, error.message()));
+  return full.filename_is_dot() ? full.parent_path() : full.remove_trailing_separator();
+}
+
+/// Hadoop leaves a .crc file beside each of the others.
+bool belongs_to_output(const std::string& name) {
+  return name == kSuccess || name.starts_with("part-") || (name.starts_with('.') && name.ends_with(".crc"));
+}
+
+int rename_with(unsigned flag, const fs::path& from, const fs::path& to) {
+  return renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), flag);
+}
+
+}  // namespace
+
+StagedOutput::StagedOutput(std::string directory, IfExists if_exists, const std::vector<std::vector<InputFile>>& inputs)
+    : name_(std::move(directory)), if_exists_(if_exists) {
+  if (name_.empty()) throw UsageError("the output path is empty.");
+  target_ = resolved(name_);
+  StagingArea::sweep(target_.parent_path());
+  if (check_replaceable()) {
+    for (const std::vector<InputFile>& files : inputs) {
+      for (const InputFile& file : files) {
+        boost::system::error_code no_path;  // As a pipe has none.
+        if (fs::canonical(file.path, no_path).parent_path() != target_) continue;
+        throw Error(
+            fmt::format("{}: --overwrite would remove the input {}.\nWrite to another directory.", name_, file.name));
+      }
+    }
+  }
+  for (fs::path parent = target_.parent_path(); !fs::exists(parent); parent = parent.parent_path())
+    new_parents_.push_back(parent);
+  boost::system::error_code error;
+  fs::create_directories(target_.parent_path(), error);
+  if (error) throw Error(fmt::format("{}: cannot create the output: {}.", name_, error.message()));
+  area_.emplace(target_.parent_path(), name_);
+  if (mkdir(parts().c_str(), 0777) != 0) fail_io(name_, "create the output");
+}
+
+StagedOutput::~StagedOutput() {
+  area_.reset();
+  for (const fs::path& parent : new_parents_) rmdir(parent.c_str());  // Only if empty.
+}
+
+bool StagedOutput::check_replaceable() const {
+  const fs::file_status status = fs::symlink_status(target_);
+  if (!fs::exists(status)) return false;
+  if (if_exists_ == IfExists::refuse) {
+    throw Error(fmt::format(
+        "{}: the output already exists.\nName a new directory, or pass --overwrite to replace a job's output.", name_));
+  }
+  const auto refuse = [this](std::string_view reason) {
+    throw Error(fmt::format(
+        "{}: --overwrite replaces only a job's output, and this {}.\nRemove it yourself, or name another directory.",
+        name_, reason));
+  };
+  if (!fs::is_directory(status)) refuse("is no directory");
+  for (const fs::directory_entry& entry : fs::directory_iterator(target_)) {
+    const std::string name = entry.path().filename().string();
+    if (!belongs_to_output(name) || fs::is_directory(entry.symlink_status())) refuse("holds " + name);
+  }
+  if (!fs::is_empty(target_) && !fs::exists(target_ / kSuccess)) refuse("has no _SUCCESS");
+  return true;
+}
+
+void StagedOutput::commit(const std::string& file, const std::string& part) const {
+  if (rename((area_->path() / file).c_str(), (parts() / part).c_str()) != 0) fail_io(name_, "commit " + part);
+}
+
+void StagedOutput::discard(const std::string& file) const { unlink((area_->path() / file).c_str()); }
+
+void StagedOutput::seal() const {
+  const File marker((parts() / kSuccess).string(), O_WRONLY | O_CREAT, name_);
+  marker.sync();
+  File(parts().string(), O_RDONLY | O_DIRECTORY, name_).sync();
+}
+
+void StagedOutput::publish() const {
+  const bool replacing = check_replaceable();
+  if (rename_with(replacing ? RENAME_EXCHANGE : RENAME_NOREPLACE, parts(), target_) != 0) {
+    // NFS knows neither flag. There the old output steps aside first, and comes back if the new one never arrives.
+    if (errno != EINVAL) fail_io(name_, "create the output");
+    if (replacing) area_->set_aside(target_);
+    if (rename_with(0, parts(), target_) != 0) fail_io(name_, "create the output");
+  }
+  File(target_.parent_path().string(), O_RDONLY | O_DIRECTORY, name_).sync();
+  for (const fs::path& parent : new_parents_) File(parent.parent_path().string(), O_RDONLY | O_DIRECTORY, name_).sync();
+}
+
+}  // namespace mr::detail

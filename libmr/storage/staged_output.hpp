@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "storage/input_files.hpp"
+#include "storage/staging_area.hpp"
+
+namespace mr::detail {
+
+enum class IfExists { refuse, replace };
+
+/// An output directory that is built out of sight and then appears whole. Unless it is published, it leaves no trace.
+class StagedOutput {
+ public:
+  /// Throws Error if `directory` exists, unless it may be replaced, is a job's output and holds none of `inputs`.
+  StagedOutput(std::string directory, IfExists if_exists, const std::vector<std::vector<InputFile>>& inputs);
+  StagedOutput(const StagedOutput&) = delete;
+  StagedOutput& operator=(const StagedOutput&) = delete;
+  ~StagedOutput();
+
+  [[nodiscard]] const boost::filesystem::path& target() const { return target_; }
+
+  /// Where attempts write their files, under unique names.
+  [[nodiscard]] std::string workspace() const { return area_->path().string(); }
+
+  /// Makes a synced file of the workspace a part of the output.
+  void commit(const std::string& file, const std::string& part) const;
+  void discard(const std::string& file) const;
+
+  /// Adds _SUCCESS and makes the whole durable, still out of sight.
+  void seal() const;
+  /// Call with interrupts postponed.
+  void publish() const;
+
+ private:
+  /// False if there is nothing to replace.
+  [[nodiscard]] bool check_replaceable() const;
+  [[nodiscard]] boost::filesystem::path parts() const { return area_->path() / "parts"; }
+
+  std::string name_;
+  IfExists if_exists_;
+  boost::filesystem::path target_;
+  std::vector<boost::filesystem::path> new_parents_;  ///< Deepest first.
+  std::optional<StagingArea> area_;
+};
+
+}  // namespace mr::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "shuffle/batch.hpp"
+
+namespace mr::detail {
+
+/// An attempt's line to the other actors. Calls throw what failed at the other end.
+class Exchange {
+ public:
+  Exchange() = default;
+  Exchange(const Exchange&) = delete;
+  Exchange& operator=(const Exchange&) = delete;
+  virtual ~Exchange() = default;
+
+  /// Has the combiner make a run of the batch and store it. The attempt waits, so its slot stays one busy thread.
+  virtual BatchOutcome combine(const Batch& batch) = 0;
+
+  /// One slice for each committed run, in upstream order.
+  virtual std::vector<RunSlice> list_runs(ShuffleId shuffle, std::uint32_t partition) = 0;
+
+  /// Asks for blocks without waiting. Nothing is sent unasked, so each request is a credit for one block.
+  virtual void request(ShuffleId shuffle, std::vector<BlockId> blocks) = 0;
+  /// Waits for a requested block.
+  virtual Block receive(const BlockId& block) = 0;
+
+  /// Waits until the store has been emptied for this attempt, which has that memory until it ends.
+  virtual void borrow_store() = 0;
+};
+
+}  // namespace mr::detail

@@ -1,0 +1,65 @@
+/// What the coordinator tells an attempt to do, and what the attempt reports.
+#pragma once
+
+#include <variant>
+
+#include "counters/tally.hpp"
+#include "formats/split.hpp"
+#include "shuffle/run.hpp"
+#include "task/failure.hpp"
+
+namespace mr::detail {
+
+/// The records with one partition number, in all of a shuffle's committed runs.
+struct KeyPartition {
+  std::uint32_t partition = 0;
+  std::uint32_t runs = 0;  ///< How many there are, so that a missing one cannot go unnoticed.
+};
+
+/// A stretch of the total order: merge `slices`, pass over `skip` records, and take `count`.
+struct RankRange {
+  std::vector<RunSlice> slices;
+  std::uint64_t skip = 0;
+  std::uint64_t count = 0;
+};
+
+struct ShuffleInput {
+  ShuffleId shuffle = 0;
+  std::variant<KeyPartition, RankRange> part;
+};
+
+using TaskInput = std::variant<Split, ShuffleInput>;
+
+struct ShuffleTarget {
+  ShuffleId shuffle = 0;
+  std::uint32_t partitions = 1;  ///< Of the records in a run.
+  std::uint32_t readers = 1;     ///< About how many tasks will read each run.
+};
+
+struct FileTarget {
+  OutputId output = 0;
+  std::string path;  ///< Unique to the attempt.
+};
+
+struct TaskSpec {
+  AttemptId id;
+  std::vector<TaskInput> inputs;
+  std::vector<ShuffleTarget> shuffles;
+  std::vector<FileTarget> files;
+  std::uint64_t stage_bytes = 0;  ///< The input of all the stage's tasks.
+};
+
+struct ShuffleOutput {
+  ShuffleId shuffle = 0;
+  std::vector<RunSummary> runs;  ///< By sequence number.
+};
+
+struct AttemptReport {
+  AttemptId id;
+  std::optional<Failure> failure{};
+  std::vector<ShuffleOutput> shuffles{};
+  Tally tally{};
+  Counters counters{};
+};
+
+}  // namespace mr::detail
