@@ -1,0 +1,29 @@
+#pragma once
+
+#include <mr/session.hpp>
+
+#include "messages.hpp"
+
+namespace mr::actors {
+
+/// A job's plan with all that its functions may refer to. The driver and every worker process build it this way.
+class BuiltJob {
+ public:
+  /// Throws what the job function throws. Sets the fingerprint of `spec()`.
+  BuiltJob(PlanBuilder builder, JobSpec spec);
+
+  [[nodiscard]] const JobSpec& spec() const { return spec_; }
+  [[nodiscard]] const Config& config() const { return config_; }
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] const std::vector<Stage>& stages() const { return stages_; }
+
+ private:
+  PlanBuilder builder_;
+  JobSpec spec_;
+  Config config_{spec_.settings};
+  Plan plan_;
+  Job job_{plan_, config_, spec_.paths};
+  std::vector<Stage> stages_;
+};
+
+}  // namespace mr::actors

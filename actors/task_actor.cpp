@@ -1,0 +1,77 @@
+#include "task_actor.hpp"
+
+#include "combiner.hpp"
+#include "task/attempt.hpp"
+
+namespace mr::actors {
+namespace {
+
+class ActorExchange final : public Exchange {
+ public:
+  ActorExchange(Self& self, AttemptId attempt, Workspace& workspace, Address shuffle)
+      : self_(self), attempt_(attempt), workspace_(workspace), shuffle_(std::move(shuffle)) {}
+  ~ActorExchange() override {
+    if (combiner_) self_.send(combiner_, Stop{});
+  }
+
+  BatchOutcome combine(const Batch& batch) override {
+    if (workspace_.cancelled) throw Cancelled();
+    if (!combiner_)
+      combiner_ = self_.spawn(
+          [&workspace = workspace_, shuffle = shuffle_](Self& self) { run_combiner(self, workspace, shuffle); });
+    return ask<BatchOutcome>(combiner_, batch);
+  }
+
+  std::vector<RunSlice> list_runs(ShuffleId shuffle, std::uint32_t partition) override {
+    return ask<RunList>(shuffle_, ListRuns{shuffle, partition}).slices;
+  }
+
+  void request(ShuffleId shuffle, std::vector<BlockId> blocks) override {
+    self_.send(shuffle_, Fetch{shuffle, std::move(blocks)});
+    ++open_fetches_;
+  }
+
+  Block receive(const BlockId& block) override {
+    while (!arrived_.contains(block)) receive_blocks();
+    return std::move(arrived_.extract(block).mapped());
+  }
+
+  void borrow_store() override { ask<Done>(shuffle_, BorrowStore{attempt_}); }
+
+ private:
+  /// With no fetch open, the next message can only be the answer.
+  template <class Answer>
+  Answer ask(const Address& to, const Message& request) {
+    while (open_fetches_ != 0) receive_blocks();
+    return self_.ask<Answer>(to, request);
+  }
+
+  void receive_blocks() {
+    --open_fetches_;
+    for (FetchedBlock& fetched : Self::expect<Blocks>(self_.receive().message).blocks)
+      arrived_[fetched.id] = std::move(fetched.block);
+  }
+
+  Self& self_;
+  AttemptId attempt_;
+  Workspace& workspace_;
+  Address shuffle_;
+  Address combiner_;
+  std::size_t open_fetches_ = 0;
+  std::map<BlockId, Block> arrived_;
+};
+
+}  // namespace
+
+void run_mapper_or_reducer(Self& self, const TaskSpec& spec, Workspace& workspace, const Address& shuffle,
+                           const Address& coordinator) {
+  AttemptReport report;
+  {
+    // The attempt's memory is free before its slot is.
+    ActorExchange exchange(self, spec.id, workspace, shuffle);
+    report = run_attempt(spec, workspace, exchange);
+  }
+  self.send(coordinator, report);
+}
+
+}  // namespace mr::actors
