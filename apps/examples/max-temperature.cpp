@@ -1,0 +1,28 @@
+// The highest valid temperature of each year, from NCDC weather records.
+#include <mr/mr.hpp>
+
+#include <algorithm>
+
+#include "ncdc.hpp"
+
+enum class Temperature { MISSING, MALFORMED };
+
+void max_temperature(mr::Job& job) {
+  job.read_lines(job.inputs())
+      .flat_map<std::pair<int, int>>([](std::string_view line, auto& emit, mr::Context& context) {
+        if (line.empty()) return;
+        const WeatherRecord record(line);
+        ++context.counter("TemperatureQuality", record.quality());
+        if (record.malformed()) {
+          ++context.counter(Temperature::MALFORMED);
+        } else if (record.missing()) {
+          ++context.counter(Temperature::MISSING);
+        } else if (record.trusted()) {
+          emit(record.year(), record.temperature());
+        }
+      })
+      .reduce_by_key([](int a, int b) { return std::max(a, b); })
+      .write_text(job.output());
+}
+
+int main(int argc, char** argv) { return mr::main(argc, argv, max_temperature); }

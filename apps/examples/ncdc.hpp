@@ -1,0 +1,23 @@
+#pragma once
+
+#include <mr/mr.hpp>
+
+/// One line of NOAA's Integrated Surface Database, as in the NCDC examples of "Hadoop: The Definitive Guide".
+class WeatherRecord {
+ public:
+  explicit WeatherRecord(std::string_view line) : line_(line) {
+    if (line.size() < 93) throw mr::Error("a weather record has at least 93 characters, and this line is shorter.");
+  }
+
+  [[nodiscard]] int year() const { return mr::parse<int>(line_.substr(15, 4)); }
+  /// In tenths of a degree Celsius.
+  [[nodiscard]] int temperature() const { return mr::parse<int>(line_.substr(87, 5)); }
+  [[nodiscard]] std::string_view quality() const { return line_.substr(92, 1); }
+
+  [[nodiscard]] bool malformed() const { return line_[87] != '+' && line_[87] != '-'; }
+  [[nodiscard]] bool missing() const { return line_.substr(87, 5) == "+9999"; }
+  [[nodiscard]] bool trusted() const { return std::string_view("01459").find(line_[92]) != std::string_view::npos; }
+
+ private:
+  std::string_view line_;
+};
