@@ -13,6 +13,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+# GCC 12 finds overlapping copies in every "literal" + std::string.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 if(MR_SANITIZE)
   # CAF's headers trip the check for null references.
   set(sanitizers -fsanitize=address,undefined -fno-sanitize=null -fno-sanitize-recover=all)

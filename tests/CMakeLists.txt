@@ -1,0 +1,37 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+# A program with its own main, for the tests that need a worker process.
+add_executable(two-jobs support/two_jobs.cpp)
+target_link_libraries(two-jobs PRIVATE mr::mr)
+
+add_library(mr_test_support STATIC support/files.cpp support/jobs.cpp support/process.cpp)
+target_include_directories(mr_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/actors)
+target_link_libraries(mr_test_support PUBLIC mr::mr mr_engine GTest::gmock_main)
+target_compile_definitions(mr_test_support PUBLIC
+  MR_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" MR_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+foreach(kind unit integration)
+  file(GLOB sources CONFIGURE_DEPENDS ${kind}/*.cpp)
+  add_executable(${kind}-tests ${sources})
+  target_link_libraries(${kind}-tests PRIVATE mr_test_support)
+  # The examples cover the optimizer's highest level, at which the tests would take twice as long to compile.
+  target_compile_options(${kind}-tests PRIVATE $<$<CONFIG:Release>:-O1>)
+  gtest_discover_tests(${kind}-tests DISCOVERY_MODE PRE_TEST)
+endforeach()
+add_dependencies(integration-tests examples two-jobs)
+
+# Each case of this file is a mistake, whose compiler error has to say what the line's comment says.
+set(mistakes ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/mistakes.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${mistakes})
+file(STRINGS ${mistakes} cases REGEX "^#(el)?if ")
+foreach(case ${cases})
+  string(REGEX MATCH "defined\\(([A-Z_]+)\\) +// (.*)" matched "${case}")
+  add_test(NAME CompileError.${CMAKE_MATCH_1} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -Wfatal-errors
+    -D${CMAKE_MATCH_1} -I${PROJECT_SOURCE_DIR}/libmr/include -I${Boost_INCLUDE_DIRS} ${mistakes})
+  set_tests_properties(CompileError.${CMAKE_MATCH_1} PROPERTIES
+    PASS_REGULAR_EXPRESSION "error: [^\n]*${CMAKE_MATCH_2}" LABELS compile)
+endforeach()
+# Without a mistake it compiles, so the cases fail for their own reasons.
+add_library(no_mistakes OBJECT ${mistakes})
+target_link_libraries(no_mistakes PRIVATE mr_headers)

@@ -41,7 +41,11 @@ void Job::check_inputs_used() const {
 }
 
 Dataset<std::string_view> Job::read_lines(Input input) {
-  return {plan_, plan_.add({"read_lines", "", detail::TextSource{std::move(input.patterns), detail::read_lines}})};
+  const auto read = [](detail::LineSource& lines, detail::Task& task, detail::Consumers consumers) {
+    detail::LineParser parser(lines);
+    detail::push_all<std::string_view>(parser, task, std::move(consumers));
+  };
+  return {plan_, plan_.add({"read_lines", "", detail::TextSource{std::move(input.patterns), read}})};
 }
 
 detail::CsvDialect Job::resolve(CsvOptions options) const {

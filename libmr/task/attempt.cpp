@@ -115,8 +115,8 @@ class Attempt final : public Task, public TaskMemory {
   }
 
   void finish_outputs() {
-    for (auto& [id, shuffle] : shuffles_) shuffle.finish();
-    for (auto& [id, writer] : files_) {
+    for (auto& [shuffle, writer] : shuffles_) writer.finish();
+    for (auto& [output, writer] : files_) {
       const std::uint64_t size = writer.finish();
       count(Builtin::BYTES_WRITTEN, size);
       count(Builtin::FILE_BYTES_WRITTEN, size);

@@ -7,6 +7,19 @@
 
 namespace mr {
 
+namespace detail {
+
+template <class T, class Parser>
+void push_all(Parser& parser, Task& task, Consumers consumers) {
+  const Outlet<T> outlet(std::move(consumers));
+  for (std::span<const T> rows; !(rows = parser.next_batch()).empty(); task.settle()) {
+    outlet.push(rows, task.row);
+    task.count(Builtin::MAP_INPUT_RECORDS, rows.size());
+  }
+}
+
+}  // namespace detail
+
 /// What a job function builds its plan on. The function runs in the driver and in every worker process, so it
 /// must build the same plan each time and do nothing else.
 class Job {
@@ -34,7 +47,8 @@ class Job {
                   "read_csv<T>() needs a plain struct or a tuple, with a field for each column.");
     const detail::CsvDialect dialect = resolve(options);
     const auto read = [dialect](detail::LineSource& lines, detail::Task& task, detail::Consumers consumers) {
-      detail::CsvReader<T>(lines, dialect, task).read(detail::Outlet<T>(std::move(consumers)));
+      detail::CsvParser<T> parser(lines, dialect, task);
+      detail::push_all<T>(parser, task, std::move(consumers));
     };
     const std::string signature = std::string(typeid(T).name()) + dialect.delimiter + (dialect.header ? "h" : "");
     return {plan_, plan_.add({"read_csv", signature, detail::TextSource{std::move(input.patterns), read}})};

@@ -11,8 +11,9 @@ namespace mr {
 template <class T>
 T parse(std::string_view text) {
   T value{};
-  const bool ok =
-      detail::is_input(text.data()) ? detail::parse_into<true>(text, value) : detail::parse_into<false>(text, value);
+  const bool ok = detail::is_input(text.data())
+                      ? detail::parse_into<true>({detail::as_input(text.data()), text.size()}, value)
+                      : detail::parse_into<false>(text, value);
   if (!ok) [[unlikely]]
     detail::fail_to_parse(text, detail::expectation<T>());
   return value;

@@ -83,7 +83,7 @@ class AggregateSink {
   [[gnu::always_inline]] std::string_view padded_key(const K& key) {
     if constexpr (std::same_as<K, std::string_view>) {
       if (is_input(key.data())) [[likely]]
-        return key;
+        return {as_input(key.data()), key.size()};
     }
     char* const start = key_space_.data() + key_space_used_;
     const std::string_view bytes(start, encode<Role::key>(start, key));

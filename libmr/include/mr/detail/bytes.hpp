@@ -44,10 +44,17 @@ inline bool is_input(const char* text) {
   return reinterpret_cast<std::uintptr_t>(text) - current_input.begin < current_input.size;
 }
 
+/// The same address, without what the compiler knows of its object. It would warn of reading past a short literal
+/// on a path that `is_input` rules out.
+inline const char* as_input(const char* text) {
+  asm("" : "+r"(text));
+  return text;
+}
+
 /// Copies `size` bytes to a padded buffer and returns the end of the copy.
 inline char* copy_to_padded(char* to, const char* from, std::size_t size) {
   if (size <= 32 && is_input(from)) {
-    std::memcpy(to, from, 32);
+    std::memcpy(to, as_input(from), 32);
   } else if (size != 0) {
     std::memcpy(to, from, size);
   }

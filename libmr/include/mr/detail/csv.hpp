@@ -2,7 +2,6 @@
 #pragma once
 
 #include <mr/detail/line_source.hpp>
-#include <mr/detail/operator.hpp>
 #include <mr/detail/parse.hpp>
 #include <mr/detail/task.hpp>
 
@@ -57,46 +56,50 @@ class CsvScanner {
 };
 
 template <Product T>
-class CsvReader {
+class CsvParser {
  public:
-  CsvReader(LineSource& source, CsvDialect dialect, Task& task)
+  CsvParser(LineSource& source, CsvDialect dialect, Task& task)
       : scanner_(source, dialect, kColumns),
         delimiter_(dialect.delimiter),
         task_(task),
         offsets_(source.row_offsets().data()) {}
 
-  void read(const Outlet<T>& outlet) {
-    std::size_t lines = 0;
-    while (scanner_.next_piece(std::exchange(lines, 0))) {
-      const char* const text = scanner_.text().data();
-      const std::size_t size = scanner_.text().size();
-      const std::uint32_t* mark = scanner_.marks();
-      std::size_t count = 0;
-      bool plain = size <= LineSource::kPieceBytes && !scanner_.starts_with_header();
-      for (std::size_t at = 0; at < size; ++lines, plain = true) {
-        if (count == rows_.size()) [[unlikely]]
-          rows_.resize(2 * count + 1);
-        offsets_[count] = static_cast<std::uint32_t>(at);
-        if (plain && parse_plain(text, at, mark, rows_[count], FieldIndexes<T>{})) [[likely]] {
-          const std::size_t end = mark[kColumns - 1];
-          at = next_line(text, end);
-          mark += kColumns - 1 + (at - end);
-          ++count;
-        } else {
-          task_.row = count;
-          std::size_t next = at;
-          count += parse_carefully(next, rows_[count], FieldIndexes<T>{}) ? 1 : 0;
-          for (at = next; at < size && *mark < at;) ++mark;
-        }
-      }
-      outlet.push({rows_.data(), count}, task_.row);
-      task_.count(Builtin::MAP_INPUT_RECORDS, count);
-      task_.settle();
-    }
+  /// The rows of the next piece that has any; none at the end.
+  std::span<const T> next_batch() {
+    std::size_t count = 0;
+    while (count == 0 && scanner_.next_piece(lines_)) count = parse_piece();
+    return {rows_.data(), count};
   }
 
  private:
   static constexpr std::size_t kColumns = kFieldCount<T>;
+
+  std::size_t parse_piece() {
+    const char* const text = scanner_.text().data();
+    const std::size_t size = scanner_.text().size();
+    const std::uint32_t* mark = scanner_.marks();
+    std::size_t count = 0;
+    std::size_t lines = 0;
+    bool plain = size <= LineSource::kPieceBytes && !scanner_.starts_with_header();
+    for (std::size_t at = 0; at < size; ++lines, plain = true) {
+      if (count == rows_.size()) [[unlikely]]
+        rows_.resize(2 * count + 1);
+      offsets_[count] = static_cast<std::uint32_t>(at);
+      if (plain && parse_plain(text, at, mark, rows_[count], FieldIndexes<T>{})) [[likely]] {
+        const std::size_t end = mark[kColumns - 1];
+        at = next_line(text, end);
+        mark += kColumns - 1 + (at - end);
+        ++count;
+      } else {
+        task_.row = count;
+        std::size_t next = at;
+        count += parse_carefully(next, rows_[count], FieldIndexes<T>{}) ? 1U : 0U;
+        for (at = next; at < size && *mark < at;) ++mark;
+      }
+    }
+    lines_ = lines;
+    return count;
+  }
 
   template <std::size_t I>
   static Field<T, I>& field(T& row) {
@@ -143,6 +146,7 @@ class CsvReader {
   Task& task_;
   std::uint32_t* offsets_;
   std::vector<T> rows_;
+  std::size_t lines_ = 0;  ///< In the last piece.
 };
 
 }  // namespace mr::detail

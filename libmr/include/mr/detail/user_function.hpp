@@ -10,8 +10,14 @@ namespace mr::detail {
 /// The result of a call that fits no shape.
 struct WrongShape {};
 
+/// The braces keep an `auto&` parameter, which is meant for something else, from being deduced as the context.
 template <class F, class... Args>
-concept TakesArguments = std::invocable<F&, Args...> || std::invocable<F&, Args..., Context&>;
+concept TakesContext = requires(F& function, Context& context) {
+  function(std::declval<Args>()..., {context});
+};
+
+template <class F, class... Args>
+concept TakesArguments = std::invocable<F&, Args...> || TakesContext<F, Args...>;
 
 /// `function(arguments...)`, with the context added if it takes one.
 template <class F, class... Args>
@@ -20,7 +26,7 @@ template <class F, class... Args>
     return std::invoke(function, std::forward<Args>(arguments)...);
   } else if constexpr (std::invocable<F&, Args...>) {
     return function(std::forward<Args>(arguments)...);
-  } else if constexpr (std::invocable<F&, Args..., Context&>) {
+  } else if constexpr (TakesContext<F, Args...>) {
     return function(std::forward<Args>(arguments)..., context);
   } else {
     return WrongShape{};

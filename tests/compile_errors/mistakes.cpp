@@ -1,0 +1,24 @@
+#include <mr/mr.hpp>
+
+void job_with_a_mistake(mr::Job& job) {
+  const auto lines = job.read_lines("in");
+  const auto pairs = lines.map([](std::string_view line) { return std::pair{line, 1}; });
+#if defined(UNENCODABLE_KEY)  // specialize mr::Codec
+  lines.key_by([](std::string_view line) { return line.data(); }).sort().write_text("out");
+#elif defined(MAP_OF_ANOTHER_TYPE)            // takes a function of .row. that returns the new row
+  lines.map([](int number) { return number; }).write_text("out");
+#elif defined(EMIT_WITHOUT_A_TYPE)            // name the new row type
+  lines.flat_map([](std::string_view line, auto& emit) { emit(line); }).write_text("out");
+#elif defined(REDUCE_WITHOUT_A_KEY)           // call key_by
+  lines.reduce_by_key(std::plus{}).write_text("out");
+#elif defined(ACCUMULATOR_CHANGED_IN_A_COPY)  // Return the new accumulator
+  pairs
+      .aggregate(
+          0, [](int sum, int value) { sum += value; }, std::plus{})
+      .write_text("out");
+#elif defined(CSV_FIELD_IS_A_VECTOR)          // Read anything else as a string
+  job.read_csv<std::tuple<int, std::vector<int> > >("in").write_text("out");
+#else
+  pairs.write_text("out");
+#endif
+}

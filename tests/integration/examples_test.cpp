@@ -1,0 +1,102 @@
+// The example programs, run as a user runs them.
+#include <boost/filesystem/operations.hpp>
+
+#include "support/jobs.hpp"
+#include "support/process.hpp"
+
+namespace mr::test {
+namespace {
+
+class Examples : public JobTest {
+ protected:
+  /// Runs `program [arguments] /dev/stdin out` with `input` on a pipe.
+  Process::Ending start(const std::string& name, Lines arguments, std::string_view input = "") {
+    boost::filesystem::remove_all(out);
+    arguments.insert(arguments.begin(), program(name));
+    arguments.insert(arguments.end(), {"/dev/stdin", out});
+    return Process(arguments).feed(input).finish();
+  }
+
+  Lines output_of(const std::string& name, const Lines& arguments, std::string_view input) {
+    const Process::Ending ending = start(name, arguments, input);
+    EXPECT_EQ(ending.status, 0) << ending.err;
+    return read_output(out);
+  }
+};
+
+/// A weather record with the fields that the examples read.
+std::string weather(const std::string& year, const std::string& temperature_and_quality) {
+  return std::string(105, '0').replace(15, 4, year).replace(87, 6, temperature_and_quality) + "\n";
+}
+
+TEST_F(Examples, Wordcount) {
+  EXPECT_THAT(output_of("wordcount", {"--reducers", "1"}, "b a\tb\n\vcafé"), ElementsAre("a\t1", "b\t2", "café\t1"));
+}
+
+TEST_F(Examples, SortLines) {
+  EXPECT_THAT(output_of("sort-lines", {"--reducers=3", "--memory", "1M"}, "b\né\n\nB\nb\n"),
+              ElementsAre("", "B", "b", "b", "é"));
+}
+
+TEST_F(Examples, SalesByModel) {
+  const std::string sales = "m1,2,north\nm2,5,south\nm1,4,south\n";
+  EXPECT_THAT(sorted(output_of("sales-by-model", {}, sales)), ElementsAre("m1\t6", "m2\t5"));
+  EXPECT_THAT(output_of("sales-by-model", {"-D", "area=north"}, sales), ElementsAre("m1\t2"));
+  EXPECT_THAT(start("sales-by-model", {"-Daera=north"}, sales).err, HasSubstr("never read -D aera"));
+}
+
+TEST_F(Examples, MaxTemperature) {
+  const std::string records = weather("1950", "-00111") + weather("1950", "-00055") + weather("1950", "+99999") +
+                              weather("1950", "+05002") + weather("1949", " 04001") + weather("1949", "+00124");
+  EXPECT_THAT(sorted(output_of("max-temperature", {"--counters", dir / "json"}, records)),
+              ElementsAre("1949\t12", "1950\t-5"));
+  EXPECT_THAT(read_file(dir / "json"), AllOf(HasSubstr(R"("Temperature":{"MALFORMED":1,"MISSING":1})"),
+                                             HasSubstr(R"("TemperatureQuality":{"1":2,"2":1,"4":1,"5":1,"9":1})"),
+                                             HasSubstr(R"("MAP_INPUT_RECORDS":6)")));
+}
+
+TEST_F(Examples, MaxTemperatureOnRealRecords) {
+  const std::string ncdc = MR_SOURCE_DIR "/../shared/hadoop/ncdc/";
+  if (!boost::filesystem::exists(ncdc)) GTEST_SKIP() << "no NCDC records in " << ncdc;
+  ASSERT_EQ(Process({program("max-temperature"), "--counters", dir / "json", ncdc + "190*.gz", out}).finish().status,
+            0);
+  EXPECT_THAT(sorted(read_output(out)), ElementsAre("1901\t317", "1902\t244"));
+  EXPECT_THAT(read_file(dir / "json"),
+              AllOf(HasSubstr(R"("Temperature":{"MISSING":1},"TemperatureQuality":{"1":13129,"9":1})"),
+                    HasSubstr(R"("MAP_INPUT_RECORDS":13130)")));
+  EXPECT_THAT(sorted(output_of("max-temperature", {}, read_file(ncdc + "odd.txt"))),
+              ElementsAre("1949\t12", "1950\t22"));
+}
+
+TEST_F(Examples, BadInputExitsWithOneAndNoOutput) {
+  const Process::Ending ending = start("sales-by-model", {}, "m,1,a\nm,many,a\n");
+  EXPECT_EQ(ending.status, 1);
+  EXPECT_THAT(ending.err, HasSubstr("sales-by-model: /dev/stdin:2: column 2 holds \"many\""));
+  EXPECT_THAT(names_in(dir.path()), IsEmpty());
+}
+
+TEST_F(Examples, WrongUsageExitsWithTwo) {
+  for (const Lines& arguments : std::vector<Lines>{{"--nope"},
+                                                   {"--threads", "0"},
+                                                   {"--threads", "-1"},
+                                                   {"--memory", "lots"},
+                                                   {"--memory", "1K"},
+                                                   {"--reducers", "0"},
+                                                   {"-D", "area"},
+                                                   {"-D", "csv.header=maybe"},
+                                                   {"--scratch", in},
+                                                   {"--counters", in + "/json"}}) {
+    EXPECT_EQ(start("sales-by-model", arguments).status, 2) << arguments[0];
+  }
+  EXPECT_EQ(Process({program("wordcount"), in}).finish().status, 2);
+  EXPECT_THAT(start("wordcount", {"--help"}).out, HasSubstr("Usage: wordcount [OPTIONS] INPUT... OUTPUT"));
+  EXPECT_THAT(names_in(dir.path()), IsEmpty());
+}
+
+TEST_F(Examples, QuietPrintsNothing) {
+  const Process::Ending ending = start("wordcount", {"--quiet"}, "a\n");
+  EXPECT_EQ(ending.out + ending.err, "");
+}
+
+}  // namespace
+}  // namespace mr::test

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <random>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mr::test {
+
+using Lines = std::vector<std::string>;
+
+/// A directory that goes with this object.
+class TempDir {
+ public:
+  TempDir();
+  TempDir(const TempDir&) = delete;
+  TempDir& operator=(const TempDir&) = delete;
+  ~TempDir();
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] std::string operator/(std::string_view name) const { return path_ + "/" + std::string(name); }
+
+  /// Creates the file and its directories, and returns its path.
+  std::string write(std::string_view name, std::string_view content) const;  // NOLINT(modernize-use-nodiscard)
+
+ private:
+  std::string path_;
+};
+
+std::string read_file(const std::string& path);
+/// The sorted names in a directory, hidden ones too.
+Lines names_in(const std::string& directory);
+
+Lines lines_of(std::string_view text);
+std::string join_lines(const Lines& lines);
+Lines sorted(Lines lines);
+
+/// The lines of each part file, and of all in turn. Throws if there is no _SUCCESS.
+std::vector<Lines> read_parts(const std::string& directory);
+Lines read_output(const std::string& directory);
+
+/// What the gzip program makes of `content`.
+std::string gzip(std::string_view content);
+
+/// A seeded source of test data.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : engine_(seed) {}
+
+  std::uint64_t bits() { return engine_(); }
+  std::size_t below(std::size_t end) { return bits() % end; }
+  /// Below `end`, with small numbers as likely as large ones are in their order of magnitude.
+  std::size_t skewed(std::size_t end);
+  std::string text(std::size_t size, std::string_view alphabet);
+
+  template <class T>
+  T pick(std::initializer_list<T> choices) {
+    return *(choices.begin() + below(choices.size()));
+  }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+}  // namespace mr::test
