@@ -85,7 +85,7 @@ void LineReader::open_segment() {
   stored_.emplace(segment_->file, segment_->start, cancelled_);
   if (segment_->file.compression == Compression::gzip) decompressed_ = gunzip(*stored_);
   at_end_of_file_ = false;
-  unread_ = {buffer_.data(), 0};
+  unread_ = buffer_.view().substr(0, 0);
   unread_offset_ = segment_->start;
   bom_size_ = first_line_offset_ = lines_before_piece_ = 0;
   if (segment_->start == 0) return check_start_of_file();

@@ -4,7 +4,7 @@
 
 namespace mr::detail {
 
-RankIndex::RankIndex(std::map<RunId, std::vector<Fence>> runs) {
+RankIndex::RankIndex(std::map<RunId, std::vector<Fence>>&& runs) {
   runs_.reserve(runs.size());
   std::vector<std::pair<const Fence*, Run*>> all;
   for (auto& [id, fences] : runs) {

@@ -10,7 +10,7 @@ namespace mr::detail {
 /// exact rank, not at sampled keys, gives equal parts that do not depend on how the work was divided.
 class RankIndex {
  public:
-  explicit RankIndex(std::map<RunId, std::vector<Fence>> runs);
+  explicit RankIndex(std::map<RunId, std::vector<Fence>>&& runs);
 
   [[nodiscard]] std::uint64_t records() const { return places_.back().records_before; }
 

@@ -17,8 +17,7 @@ TEST_F(Csv, FilesAsPeopleSaveThemGiveTheSameRows) {
   for (const char* content : {
            "big box,1,2.5\nb,-2,\n",
            "big box,1,2.5\r\nb,-2,",
-           "\xEF\xBB\xBF"
-           "big box,1,2.5\rb,-2,\r",
+           "\uFEFFbig box,1,2.5\rb,-2,\r",
            " big box , +1 ,\t2.50\nb, -2, \n",
            "\"big box\",\"1\",\"2.5\"\n \"b\" ,-2,\"\"\n",
            "\nbig box,1,2.5\n\n  \n,,\n,\nb,-2,\n\n",

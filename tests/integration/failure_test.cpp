@@ -32,9 +32,7 @@ TEST_F(Failures, AnExceptionInAFoldNamesTheLineOfItsValue) {
 
 TEST_F(Failures, AnExceptionInACombinerOrAReducerNamesTheKey) {
   const auto pass = [](char /*key*/, Group<char, int>& values) { return *values.begin(); };
-  const auto fail = [](char key, Group<char, int>& /*values*/) {
-    return key == 'b' ? throw 7 : 0;
-  };  // NOLINT(hicpp-exception-baseclass)
+  const auto fail = [](char key, Group<char, int>& /*values*/) { return key == 'b' ? throw 7 : 0; };
   const auto job = [](auto combiner, auto reducer) {
     return [=](Job& plan) {
       plan.read_csv<std::pair<char, int>>(plan.inputs())
@@ -59,13 +57,13 @@ TEST_F(Failures, ATaskIsTriedFourTimes) {
 }
 
 TEST_F(Failures, OnlyTheTotalOfASumCanOverflow) {
-  const std::string most = "a,9223372036854775807\n";
-  const std::string least = "a,-9223372036854775807\n";
+  const std::string most = "a,9223372036854775807";
+  const std::string least = "a,-9223372036854775807";
   for (const std::uint64_t split_size : {10U, 50U, 1000U}) {
     options.split_size = split_size;
-    EXPECT_THAT(run(most + most + most + least + least, sum_by_key<std::int64_t>),
+    EXPECT_THAT(run(join_lines({most, most, most, least, least}), sum_by_key<std::int64_t>),
                 ElementsAre("a\t9223372036854775807"));
-    EXPECT_THAT(failure_of(most + least + most + "a,1\n", sum_by_key<std::int64_t>),
+    EXPECT_THAT(failure_of(join_lines({most, least, most, "a,1"}), sum_by_key<std::int64_t>),
                 HasSubstr("key \"a\": the sum 9223372036854775808 overflows"));
     EXPECT_THAT(failure_of("a,200\na,56\n", sum_by_key<std::uint8_t>), HasSubstr("256 overflows an unsigned 8-bit"));
   }

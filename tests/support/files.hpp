@@ -22,7 +22,7 @@ class TempDir {
   [[nodiscard]] std::string operator/(std::string_view name) const { return path_ + "/" + std::string(name); }
 
   /// Creates the file and its directories, and returns its path.
-  std::string write(std::string_view name, std::string_view content) const;  // NOLINT(modernize-use-nodiscard)
+  std::string write(std::string_view name, std::string_view content) const;
 
  private:
   std::string path_;

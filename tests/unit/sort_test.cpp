@@ -108,7 +108,7 @@ RankIndex index_of(const std::vector<std::vector<Rows>>& runs) {
       fences[{{}, run}].push_back(
           {block[0].first.substr(0, Fence::kKeyLimit), static_cast<std::uint32_t>(block.size())});
   }
-  return RankIndex(fences);
+  return RankIndex(std::move(fences));
 }
 
 Rows rows_in(const RankRange& range, const std::vector<std::vector<Rows>>& runs) {

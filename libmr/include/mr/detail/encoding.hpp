@@ -27,7 +27,8 @@ template <Number T>
 Bits<T> to_ordered(T value) {
   if constexpr (std::is_floating_point_v<T>) {
     // Adding zero turns -0.0 into 0.0.
-    const auto bits = std::bit_cast<Bits<T>>(value != value ? std::numeric_limits<T>::quiet_NaN() : value + T{0});
+    const auto bits =
+        std::bit_cast<Bits<T>>(__builtin_isnan(value) ? std::numeric_limits<T>::quiet_NaN() : value + T{0});
     return (bits & kSignBit<T>) != 0 ? ~bits : bits | kSignBit<T>;
   } else {
     return static_cast<Bits<T>>(static_cast<Bits<T>>(value) ^ kSignBit<T>);
