@@ -10,7 +10,7 @@ enum class Temperature { MISSING, MALFORMED };
 void max_temperature(mr::Job& job) {
   job.read_lines(job.inputs())
       .flat_map<std::pair<int, int>>([](std::string_view line, auto& emit, mr::Context& context) {
-        if (line.empty()) return;
+        if (WeatherRecord::is_blank(line)) return;
         const WeatherRecord record(line);
         ++context.counter("TemperatureQuality", record.quality());
         if (record.malformed()) {

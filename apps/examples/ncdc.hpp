@@ -5,6 +5,8 @@
 /// One line of NOAA's Integrated Surface Database, as in the NCDC examples of "Hadoop: The Definitive Guide".
 class WeatherRecord {
  public:
+  static bool is_blank(std::string_view line) { return line.find_first_not_of(" \t") == std::string_view::npos; }
+
   explicit WeatherRecord(std::string_view line) : line_(line) {
     if (line.size() < 93) throw mr::Error("a weather record has at least 93 characters, and this line is shorter.");
   }

@@ -48,6 +48,7 @@ std::span<const std::string_view> CsvScanner::split(std::size_t& at) {
 
   fields_.clear();
   std::size_t count = 0;
+  std::size_t last_filled = 0;
   for (std::string_view rest = line;; rest.remove_prefix(1)) {
     rest = trim_front(rest, blanks_);
     std::string_view field;
@@ -59,10 +60,11 @@ std::span<const std::string_view> CsvScanner::split(std::size_t& at) {
       field = trim_back(field, blanks_);
     }
     if (++count <= columns_) fields_.push_back(field);
+    if (!field.empty()) last_filled = count;
     if (rest.empty()) break;
   }
   if (count == columns_) return fields_;
-  if (line.find_first_not_of(blanks_ + dialect_.delimiter) == kNone) return {};
+  if (last_filled == 0) return {};
   fail_field_count(line, count);
 }
 

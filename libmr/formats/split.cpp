@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::uint64_t kSmallestSplit = 256 << 10;
 /// Large splits let aggregation tables see many repeats; the limit bounds the work that a failure loses.
-constexpr std::uint64_t kLargestSplit = 256 << 20;
+constexpr std::uint64_t kLargestSplit = 512 << 20;
 /// Opening a file takes about as long as working through this much text.
 constexpr std::uint64_t kOpenCost = 4 << 10;
 

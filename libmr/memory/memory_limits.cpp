@@ -24,7 +24,7 @@ MemoryLimits::MemoryLimits(std::uint64_t total, std::uint32_t threads)
       slots(slots_within(total, threads)),
       store_bytes(total / 2),
       slot_bytes(total / 2 / slots),
-      block_bytes(std::clamp(slot_bytes / 256, 4 * kKiB, 256 * kKiB)),
+      block_bytes(std::clamp(slot_bytes / 64, 16 * kKiB, 256 * kKiB)),
       large_record(std::max(slot_bytes / 8, 64 * kKiB)),
       max_record(std::min(total / 8, kLargestRecord)) {}
 

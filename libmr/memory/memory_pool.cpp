@@ -20,17 +20,29 @@ std::size_t capacity_for(std::size_t size) {
   return size < kGranule ? size : align_up(size, size > kHugePage * 3 / 4 ? kHugePage : kGranule);
 }
 
-char* map_pages(std::size_t capacity) {
-  const std::size_t slack = capacity >= kHugePage ? kHugePage : 0;
+char* map_anywhere(std::size_t size) {
   auto* const start =
-      static_cast<char*>(mmap(nullptr, capacity + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+      static_cast<char*>(mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   if (start == MAP_FAILED) throw std::bad_alloc();
-  if (slack == 0) return start;
-  const std::size_t before = (0 - reinterpret_cast<std::uintptr_t>(start)) % kHugePage;
-  if (before != 0) munmap(start, before);
-  munmap(start + before + capacity, slack - before);
-  madvise(start + before, capacity, MADV_HUGEPAGE);
-  return start + before;
+  return start;
+}
+
+std::size_t bytes_to_huge_page(const char* address) {
+  return (0 - reinterpret_cast<std::uintptr_t>(address)) % kHugePage;
+}
+
+char* map_huge_pages(std::size_t size) {
+  // Mappings of their exact size lie side by side, and count as one against the kernel's limit.
+  char* start = map_anywhere(size);
+  if (bytes_to_huge_page(start) != 0) {
+    munmap(start, size);
+    char* const wider = map_anywhere(size + kHugePage);
+    start = wider + kHugePage - (kHugePage - bytes_to_huge_page(wider)) % kHugePage;
+    munmap(wider, static_cast<std::size_t>(start - wider));
+    munmap(start + size, static_cast<std::size_t>(wider + kHugePage - start));
+  }
+  madvise(start, size, MADV_HUGEPAGE);
+  return start;
 }
 
 }  // namespace
@@ -77,18 +89,27 @@ MemoryPool::Mapping MemoryPool::acquire(std::size_t capacity) {
     return mapping;
   }
   unmap_idle_until(budget_ > capacity ? budget_ - capacity : 0);
-  const Mapping mapping{map_pages(capacity), capacity};
+  // Huge pages that were just freed are cheap to get again, and ones that the host has never backed are not.
+  for (std::size_t freed = 0;
+       freed < capacity && capacity >= kHugePage && idle_.lower_bound(kHugePage) != idle_.end();) {
+    freed += unmap(idle_.lower_bound(kHugePage));
+  }
+  const Mapping mapping{capacity >= kHugePage ? map_huge_pages(capacity) : map_anywhere(capacity), capacity};
   mapped_ += capacity;
   return mapping;
 }
 
 void MemoryPool::unmap_idle_until(std::size_t mapped) {
-  while (mapped_ > mapped && !idle_.empty()) {
-    const auto largest = idle_.extract(std::prev(idle_.end()));
-    ASAN_UNPOISON_MEMORY_REGION(largest.mapped(), largest.key());
-    munmap(largest.mapped(), largest.key());
-    mapped_ -= largest.key();
-  }
+  while (mapped_ > mapped && !idle_.empty()) unmap(std::prev(idle_.end()));
+}
+
+std::size_t MemoryPool::unmap(Idle::iterator idle) {
+  const auto [capacity, address] = *idle;
+  idle_.erase(idle);
+  ASAN_UNPOISON_MEMORY_REGION(address, capacity);
+  munmap(address, capacity);
+  mapped_ -= capacity;
+  return capacity;
 }
 
 }  // namespace mr::detail

@@ -34,6 +34,7 @@ class MemoryPool {
   void trim();
 
  private:
+  using Idle = std::multimap<std::size_t, char*>;  ///< By capacity.
   struct Mapping {
     char* address;
     std::size_t capacity;
@@ -42,13 +43,14 @@ class MemoryPool {
   Buffer allocate(std::size_t size, std::size_t stored);
   Mapping acquire(std::size_t capacity);
   void unmap_idle_until(std::size_t mapped);
+  std::size_t unmap(Idle::iterator idle);
 
   const std::size_t budget_;
   std::atomic<std::size_t> store_limit_ = 0;
   std::atomic<std::size_t> stored_ = 0;
 
   std::mutex mutex_;
-  std::multimap<std::size_t, char*> idle_;  ///< By capacity.
+  Idle idle_;
   std::size_t mapped_ = 0;
 };
 

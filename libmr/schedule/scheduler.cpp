@@ -82,7 +82,7 @@ void Scheduler::open_file_stage(std::uint32_t stage, const std::vector<InputFile
 void Scheduler::open_shuffle_stage(std::uint32_t stage, const StageState& writer) {
   StageState& state = states_[stage];
   const ShuffleId shuffle = *stages_[stage].reads;
-  std::map<RunId, std::vector<Fence>> fences;
+  RankIndex::Runs fences;
   for (std::uint32_t task = 0; task < writer.tasks->size(); ++task) {
     const AttemptReport& result = writer.tasks->result(task);
     for (const ShuffleOutput& output : result.shuffles) {
@@ -93,7 +93,7 @@ void Scheduler::open_shuffle_stage(std::uint32_t stage, const StageState& writer
       }
     }
   }
-  if (plan_.shuffles[shuffle].partitioning == Partitioning::by_rank) state.ranks.emplace(std::move(fences));
+  if (plan_.shuffles[shuffle].partitioning == Partitioning::by_rank) state.ranks.emplace(fences);
   const std::uint32_t tasks = state.ranks ? partitions_for(state.input_bytes) : writer.partitions;
   tally_[Builtin::SHUFFLED_MAPS] += std::uint64_t{tasks} * writer.tasks->size();
   tally_[Builtin::MERGED_MAP_OUTPUTS] = tally_[Builtin::SHUFFLED_MAPS];

@@ -15,9 +15,9 @@ static_assert(2 * sizeof(SortEntry) == BatchWriter::kSortBytesPerRecord);
 void prefetch_ahead(std::span<const SortEntry> entries, std::size_t index) {
   constexpr std::size_t kAhead = 24;
   if (index + kAhead >= entries.size()) return;
-  __builtin_prefetch(entries[index + kAhead].header);
-  __builtin_prefetch(entries[index + kAhead].header + 63);
-  __builtin_prefetch(read_record(entries[index + kAhead / 2].header).end() - 1);
+  prefetch(entries[index + kAhead].header);
+  prefetch(entries[index + kAhead].header + 63);
+  prefetch(read_record(entries[index + kAhead / 2].header).end() - 1);
 }
 
 class EntryStream final : public RecordStream {
@@ -48,7 +48,7 @@ void list_entries(const Batch& batch, SortEntry* entries) {
   for (const std::uint32_t count : batch.partition_records) next.push_back(std::exchange(entries, entries + count));
   const char* const end = batch.memory.data() + batch.size;
   for (const char* at = batch.memory.data(); at != end;) {
-    __builtin_prefetch(at + 1024);
+    prefetch(at + 1024);
     const char* const header = at + sizeof(std::uint32_t);
     *next[load<std::uint32_t>(at)]++ = SortEntry::of(header);
     at = read_record(header).end();

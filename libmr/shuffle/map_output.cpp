@@ -11,7 +11,7 @@ constexpr std::size_t kFirstCapacity = 32 << 10;
 
 /// Batches that fit in cache sort fastest, but each is one more run to merge. Large stages get larger ones.
 std::size_t preferred_capacity(std::uint64_t stage_bytes) {
-  return std::clamp<std::size_t>(stage_bytes / 64, 16 << 20, std::size_t{2} << 30);
+  return std::clamp<std::size_t>(stage_bytes / 32, 4 << 20, std::size_t{2} << 30);
 }
 
 }  // namespace

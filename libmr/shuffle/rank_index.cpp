@@ -4,11 +4,11 @@
 
 namespace mr::detail {
 
-RankIndex::RankIndex(std::map<RunId, std::vector<Fence>>&& runs) {
+RankIndex::RankIndex(const Runs& runs) {
   runs_.reserve(runs.size());
   std::vector<std::pair<const Fence*, Run*>> all;
-  for (auto& [id, fences] : runs) {
-    Run& run = runs_.emplace_back(Run{id, std::move(fences)});
+  for (const auto& [id, fences] : runs) {
+    Run& run = runs_.emplace_back(Run{id, fences});
     run.records_before.push_back(0);
     for (const Fence& fence : run.fences) {
       run.records_before.push_back(run.records_before.back() + fence.records);

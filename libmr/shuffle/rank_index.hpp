@@ -10,7 +10,10 @@ namespace mr::detail {
 /// exact rank, not at sampled keys, gives equal parts that do not depend on how the work was divided.
 class RankIndex {
  public:
-  explicit RankIndex(std::map<RunId, std::vector<Fence>>&& runs);
+  using Runs = std::map<RunId, std::span<const Fence>>;
+
+  /// The fences outlive the index.
+  explicit RankIndex(const Runs& runs);
 
   [[nodiscard]] std::uint64_t records() const { return places_.back().records_before; }
 
@@ -20,7 +23,7 @@ class RankIndex {
  private:
   struct Run {
     RunId id;
-    std::vector<Fence> fences;
+    std::span<const Fence> fences;
     std::vector<std::size_t> positions{};  ///< Of each fence among those of all runs.
     std::vector<std::uint64_t> records_before{};
   };

@@ -70,7 +70,7 @@ class Merges {
   }
 
   /// The block being read, and the one on its way.
-  static std::size_t cost(const Source& source) { return 2 * std::size_t{source.slice.largest_block} + 512; }
+  static std::size_t cost(const Source& source) { return 2 * std::size_t{source.slice.largest_block} + 1024; }
 
   Buffer next_block(Source& source) const {
     if (workspace_.cancelled) throw Cancelled();

@@ -39,32 +39,82 @@ std::size_t common_bytes(const Record& a, const Record& b, std::size_t known) {
   return common_prefix(a.data, b.data, known, std::min(a.key_size, b.key_size));
 }
 
+/// A place in a run. It works out the codes of a few records at a time, so that the tree need not wait for them.
+class Cursor {
+ public:
+  struct Coded {
+    Record record;
+    Code code;  ///< Against the record before it.
+  };
+
+  explicit Cursor(BlockSource source) : source_(std::move(source)) {}
+
+  [[nodiscard]] const Coded& head() const { return ready_[next_]; }
+
+  /// False, and no move, at the last record of a block.
+  bool advance() {
+    if (next_ + 1 != count_) [[likely]]
+      return ++next_, true;
+    if (head().record.end() == block_.end()) return false;
+    decode(head().record.end(), head().record);
+    return true;
+  }
+
+  /// Moves to the next block, and returns the code of its first record.
+  Code load_block() {
+    const Buffer last_block = std::exchange(block_, source_());
+    if (block_.empty()) return kEnded;
+    decode(block_.data(), last_block.empty() ? Record{block_.data(), 0, 0} : head().record);
+    if (last_block.empty()) ready_[0].code = code_at(ready_[0].record, 0);
+    return head().code;
+  }
+
+ private:
+  void decode(const char* at, Record last) {
+    const char* const start = at;
+    const char* const end = block_.end();
+    std::size_t count = 0;
+    for (; count < ready_.size() && at != end; ++count) {
+      const Record record = read_record(at);
+      ready_[count] = {record, code_against(record, last, common_bytes(record, last, 0))};
+      last = record;
+      at = record.end();
+    }
+    // The next records are probably as long.
+    const std::size_t ahead = std::min<std::size_t>(static_cast<std::size_t>(std::min(at - start, end - at)), 2048);
+    for (std::size_t line = 0; line < ahead + 64; line += 64) prefetch(at + line);
+    next_ = 0;
+    count_ = count;
+  }
+
+  std::size_t next_ = 0;
+  std::size_t count_ = 0;
+  Buffer block_;
+  std::array<Coded, 16> ready_{};
+  BlockSource source_;
+};
+
 class Merger final : public RecordStream {
  public:
   explicit Merger(std::vector<BlockSource> runs)
-      : runs_(std::move(runs)), blocks_(runs_.size()), heads_(runs_.size()), losers_(runs_.size()) {
+      : runs_(std::make_move_iterator(runs.begin()), std::make_move_iterator(runs.end())), losers_(runs_.size()) {
     if (!runs_.empty()) winner_ = play(1);
   }
 
   std::size_t fill(std::span<SortedRecord> batch) override {
     Player winner = winner_;
-    if (std::exchange(block_ended_, false)) winner = replay({code_in_next_block(winner.run), winner.run});
+    if (std::exchange(block_ended_, false)) winner = replay({runs_[winner.run].load_block(), winner.run});
     std::size_t count = 0;
     while (winner.code != kEnded && count < batch.size()) {
-      Head& head = heads_[winner.run];
-      const Record taken = head.record;
-      batch[count++] = {taken, winner.code == kEqual};
+      Cursor& run = runs_[winner.run];
+      static_cast<Record&>(batch[count]) = run.head().record;
+      batch[count++].repeats_key = winner.code == kEqual;
       // The batch points into the block, which therefore cannot be replaced yet.
-      if (taken.end() == head.block_end) [[unlikely]] {
+      if (!run.advance()) [[unlikely]] {
         block_ended_ = true;
         break;
       }
-      constexpr std::size_t kAhead = 256;
-      __builtin_prefetch(taken.end() + kAhead);
-      __builtin_prefetch(taken.end() + kAhead + 64);
-      const Record next = read_record(taken.end());
-      head.record = next;
-      winner.code = code_against(next, taken, common_bytes(next, taken, 0));
+      winner.code = run.head().code;
       if (winner.code != kEqual) winner = replay(winner);
     }
     winner_ = winner;
@@ -76,29 +126,12 @@ class Merger final : public RecordStream {
     Code code;
     std::size_t run;
   };
-  struct Head {
-    Record record;
-    const char* block_end;
-  };
-
-  bool load_block(std::size_t run) {
-    const Buffer& block = blocks_[run] = runs_[run]();
-    if (!block.empty()) heads_[run] = {read_record(block.data()), block.end()};
-    return !block.empty();
-  }
-
-  Code code_in_next_block(std::size_t run) {
-    const Buffer last_block = blocks_[run];
-    const Record last = heads_[run].record;
-    if (!load_block(run)) return kEnded;
-    return code_against(heads_[run].record, last, common_bytes(heads_[run].record, last, 0));
-  }
 
   /// Plays the first round of the subtree at `node`. Node n has children 2n and 2n + 1, and the leaves come last.
   Player play(std::size_t node) {  // NOLINT(misc-no-recursion): as deep as the tree
     if (node >= runs_.size()) {
       const std::size_t run = node - runs_.size();
-      return {load_block(run) ? code_at(heads_[run].record, 0) : kEnded, run};
+      return {runs_[run].load_block(), run};
     }
     losers_[node] = play(2 * node);
     return match(losers_[node], play(2 * node + 1));
@@ -106,7 +139,8 @@ class Merger final : public RecordStream {
 
   Player replay(Player player) {
     Player* const losers = losers_.data();
-    for (std::size_t node = (runs_.size() + player.run) / 2; node != 0; node /= 2) player = match(losers[node], player);
+    for (std::size_t node = (losers_.size() + player.run) / 2; node != 0; node /= 2)
+      player = match(losers[node], player);
     return player;
   }
 
@@ -130,21 +164,20 @@ class Merger final : public RecordStream {
     std::size_t loser = std::max(resident.run, visitor.run);
     Code loser_code = kEqual;
     if (code == kDiffersFarIn || Slice::goes_on(code)) {
-      const std::size_t common = common_bytes(heads_[winner].record, heads_[loser].record, known_bytes(code));
+      const std::size_t common =
+          common_bytes(runs_[winner].head().record, runs_[loser].head().record, known_bytes(code));
       const auto next_byte = [&](std::size_t run) {
-        const Record& record = heads_[run].record;
+        const Record& record = runs_[run].head().record;
         return common < record.key_size ? load<std::uint8_t>(record.data + common) : -1;
       };
       if (next_byte(loser) < next_byte(winner)) std::swap(winner, loser);
-      loser_code = code_against(heads_[loser].record, heads_[winner].record, common);
+      loser_code = code_against(runs_[loser].head().record, runs_[winner].head().record, common);
     }
     resident = {loser_code, loser};
     return {code, winner};
   }
 
-  std::vector<BlockSource> runs_;
-  std::vector<Buffer> blocks_;
-  std::vector<Head> heads_;
+  std::vector<Cursor> runs_;
   std::vector<Player> losers_;
   Player winner_{kEnded, 0};
   bool block_ended_ = false;  ///< The winner's record was the last of its block, and has been taken.

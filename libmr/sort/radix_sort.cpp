@@ -95,16 +95,16 @@ class RadixSorter {
     constexpr std::size_t kAhead = 16;
     std::uint64_t varying = 0;
     for (std::size_t i = 0; i < entries.size(); ++i) {
-      if (i + kAhead < entries.size()) prefetch(entries[i + kAhead], depth);
+      if (i + kAhead < entries.size()) prefetch_key(entries[i + kAhead], depth);
       entries[i].slice = Slice::at(read_record(entries[i].header), depth);
       varying |= entries[i].slice ^ entries[0].slice;
     }
     return varying != 0;
   }
 
-  static void prefetch(const SortEntry& entry, std::size_t depth) {
-    __builtin_prefetch(entry.header);
-    __builtin_prefetch(entry.header + depth + kLongHeader);
+  static void prefetch_key(const SortEntry& entry, std::size_t depth) {
+    prefetch(entry.header);
+    prefetch(entry.header + depth + kLongHeader);
   }
 
   void distribute(const Range& range) {
@@ -159,7 +159,7 @@ class RadixSorter {
       while (end < from.size() && to[end].slice == to[first].slice) ++end;
       if (end - first == 1 || !Slice::goes_on(to[first].slice)) continue;
       for (std::size_t i = first; i < std::min(end, first + kInsertionLimit); ++i)
-        prefetch(to[i], range.depth + kSliceBytes);
+        prefetch_key(to[i], range.depth + kSliceBytes);
       pending_.push_back({range.begin + first, range.begin + end, range.depth, false, true});
     }
   }

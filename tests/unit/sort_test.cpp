@@ -101,14 +101,14 @@ TEST(Merge, EqualsStableSortAndMarksRepeatedKeys) {
   }
 }
 
-RankIndex index_of(const std::vector<std::vector<Rows>>& runs) {
+RankRange range_of(const std::vector<std::vector<Rows>>& runs, std::size_t first, std::size_t end) {
   std::map<RunId, std::vector<Fence>> fences;
   for (std::uint32_t run = 0; run < runs.size(); ++run) {
     for (const Rows& block : runs[run])
       fences[{{}, run}].push_back(
           {block[0].first.substr(0, Fence::kKeyLimit), static_cast<std::uint32_t>(block.size())});
   }
-  return RankIndex(std::move(fences));
+  return RankIndex({fences.begin(), fences.end()}).range(first, end);
 }
 
 Rows rows_in(const RankRange& range, const std::vector<std::vector<Rows>>& runs) {
@@ -127,7 +127,7 @@ TEST(RankIndex, FindsTheBlocksOfAnyRange) {
     const auto runs = random_runs(random, rows);
     const std::size_t first = random.below(rows.size() + 1);
     const std::size_t end = first + random.below(rows.size() - first + 1);
-    const RankRange range = index_of(runs).range(first, end);
+    const RankRange range = range_of(runs, first, end);
     const Rows read = rows_in(range, runs);
     const Rows all = stably_sorted(rows);
     ASSERT_LE(range.skip + range.count, read.size()) << "seed " << seed;
@@ -139,7 +139,7 @@ TEST(RankIndex, FindsTheBlocksOfAnyRange) {
 
 TEST(RankIndex, ReadsLittleBeyondTheRangeEvenIfAllKeysAreEqual) {
   const std::vector<std::vector<Rows>> runs(5, std::vector<Rows>(100, Rows(10, {"key", ""})));
-  EXPECT_LE(rows_in(index_of(runs).range(2345, 2445), runs).size(), 100 + 2 * 5 * 10);
+  EXPECT_LE(rows_in(range_of(runs, 2345, 2445), runs).size(), 100 + 2 * 5 * 10);
 }
 
 }  // namespace

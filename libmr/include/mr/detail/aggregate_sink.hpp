@@ -93,7 +93,8 @@ class AggregateSink {
 
   [[gnu::always_inline]] void defer(const Key& key, const V& value) {
     const std::uint64_t hash = key.hash();
-    __builtin_prefetch(table_.home(hash));
+    prefetch(table_.home(hash));
+    prefetch(&table_.home(hash)[1].value);  // Where a collision leads.
     *next_probe_++ = {key, hash, task_.row, value};
     if (next_probe_ == probes_.data() + probes_.size() || (key.is_long() && key_space_used_ > kKeySpace - kKeyLimit))
       settle();
@@ -103,7 +104,7 @@ class AggregateSink {
     for (const Probe& probe : probes) {
       if (!probe.key.is_long()) continue;
       const Key& held = table_.home(probe.hash)->key;
-      if (probe.key.resembles(held)) __builtin_prefetch(held.bytes().data());
+      if (probe.key.resembles(held)) prefetch(held.bytes().data());
     }
   }
 
@@ -141,6 +142,7 @@ class AggregateSink {
       // Unless this frees half of what the values may take, measuring would soon be due again.
       full = bytes_held() + heap_bytes_ + growth > memory_limit_;
     }
+    if (full && bytes_held() + heap_bytes_ <= memory_limit_ && table_.tighten()) return;
     const std::uint64_t rows = folded_ - folded_before_table_;
     const std::uint64_t repeats = rows - table_.size();
     constexpr std::size_t kEnoughToJudge = 1 << 18;

@@ -31,6 +31,12 @@ constexpr T swap_bytes(T value) {
   return static_cast<T>(__builtin_bswap64(value) >> (64 - 8 * sizeof(T)));
 }
 
+template <class T>
+void prefetch(const T* address) {
+  __builtin_prefetch(address);
+  asm volatile("");  // GCC would drop calls to a function that only prefetches.
+}
+
 /// The addresses of the input text that this thread is working on.
 struct InputRange {
   std::uintptr_t begin = 0;

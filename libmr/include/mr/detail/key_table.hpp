@@ -110,6 +110,12 @@ class KeyTable {
   [[nodiscard]] std::size_t slot_bytes() const { return memory_.size(); }
   [[nodiscard]] std::size_t long_key_bytes() const { return long_key_bytes_; }
 
+  /// Lets the table get fuller instead of growing. False if it already has.
+  bool tighten() {
+    const std::size_t most = static_cast<std::size_t>(end_ - slots_) / 4 * 3 - kHeadroom / 2;
+    return std::exchange(crowded_at_, most) != most;
+  }
+
   /// Doubles the table, which briefly takes three times its slot_bytes.
   void grow() {
     const Buffer old_memory = memory_;
