@@ -16,10 +16,10 @@ class Coordinator {
   std::variant<Counters, Failure> run() {
     while (!scheduler_.over()) {
       for (const ShuffleId shuffle : scheduler_.take_spent_shuffles())
-        self_.send(worker_.shuffle, DropShuffle{shuffle});
+        self_.send(worker_.shuffle.address(), DropShuffle{shuffle});
       while (std::optional<TaskSpec> spec = scheduler_.start()) launch(*std::move(spec));
       judge(std::get<AttemptReport>(self_.receive().message));
-      if (scheduler_.failure()) self_.send(worker_.launcher, Cancel{});
+      if (scheduler_.failure()) self_.send(worker_.launcher.address(), Cancel{});
     }
     if (scheduler_.failure()) return *scheduler_.failure();
     try {
@@ -34,7 +34,7 @@ class Coordinator {
  private:
   void launch(TaskSpec spec) const {
     for (FileTarget& file : spec.files) file.path = outputs_[file.output].workspace() + "/" + file_of(spec.id);
-    self_.send(worker_.launcher, std::move(spec));
+    self_.send(worker_.launcher.address(), std::move(spec));
   }
 
   void judge(AttemptReport report) {
@@ -42,14 +42,14 @@ class Coordinator {
     const Stage& stage = stages_.at(id.stage);
     try {
       const bool committed = scheduler_.finish(std::move(report));
-      self_.send(worker_.shuffle, Verdict{id, committed});
+      self_.send(worker_.shuffle.address(), Verdict{id, committed});
       const std::string part = fmt::format("part-{}-{:05}", stage.reads ? 'r' : 'm', id.task);
       for (const OutputId output : stage.outputs) {
         committed ? outputs_[output].commit(file_of(id), part) : outputs_[output].discard(file_of(id));
       }
     } catch (...) {
       scheduler_.fail(current_failure());
-      self_.send(worker_.shuffle, Verdict{id, false});
+      self_.send(worker_.shuffle.address(), Verdict{id, false});
     }
   }
 

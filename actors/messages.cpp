@@ -52,6 +52,7 @@ class Encoder {
     put_all(out.initShuffles(size_of(spec.shuffles)), spec.shuffles);
     put_all(out.initFiles(size_of(spec.files)), spec.files);
     out.setStageBytes(spec.stage_bytes);
+    out.setStageTasks(spec.stage_tasks);
   }
 
   void put(Out message, const AttemptReport& report) {
@@ -60,6 +61,7 @@ class Encoder {
     if (report.failure) put(out.initFailure(), *report.failure);
     put_all(out.initShuffles(size_of(report.shuffles)), report.shuffles);
     put_counts(out, report);
+    out.setInputDigest(report.input_digest);
   }
 
   static void put(Out message, const Verdict& verdict) {
@@ -75,6 +77,8 @@ class Encoder {
     put_all(out.initPartitionRecords(size_of(batch.partition_records)), batch.partition_records);
     out.setSize(batch.size);
     out.setBlockBytes(batch.block_bytes);
+    out.setMayCombine(batch.may_combine);
+    out.setStageTasks(batch.stage_tasks);
     blocks.push_back(batch.memory);
   }
 
@@ -188,13 +192,15 @@ class Encoder {
   }
 
   static void put(wire::RunSummary::Fence::Builder out, const Fence& fence) {
-    out.setKey(as_data(fence.key));
+    if (fence.key) out.setKey(as_data(*fence.key));
     out.setRecords(fence.records);
-    out.setSize(fence.size);
+    out.setBlocks(fence.blocks);
+    out.setLargestBlock(fence.largest_block);
   }
 
   void put(wire::RunSummary::Builder out, const RunSummary& summary) {
     out.setBytes(summary.bytes);
+    out.setDigest(summary.digest);
     put_all(out.initFences(size_of(summary.fences)), summary.fences);
   }
 
@@ -230,6 +236,7 @@ class Encoder {
     out.setShuffle(target.shuffle);
     out.setPartitions(target.partitions);
     out.setReaders(target.readers);
+    out.setMayCombine(target.may_combine);
   }
 
   static void put(wire::TaskSpec::FileTarget::Builder out, const FileTarget& target) {
@@ -293,12 +300,17 @@ class Decoder {
   static RunSlice get(wire::RunSlice::Reader in) {
     return {get(in.getRun()), in.getFirst(), in.getEnd(), in.getLargestBlock()};
   }
-  static Fence get(wire::RunSummary::Fence::Reader in) { return {text(in.getKey()), in.getRecords(), in.getSize()}; }
+  static Fence get(wire::RunSummary::Fence::Reader in) {
+    return {in.hasKey() ? std::optional(text(in.getKey())) : std::nullopt, in.getRecords(), in.getBlocks(),
+            in.getLargestBlock()};
+  }
   static ShuffleTarget get(wire::TaskSpec::ShuffleTarget::Reader in) {
-    return {in.getShuffle(), in.getPartitions(), in.getReaders()};
+    return {in.getShuffle(), in.getPartitions(), in.getReaders(), in.getMayCombine()};
   }
   static FileTarget get(wire::TaskSpec::FileTarget::Reader in) { return {in.getOutput(), text(in.getPath())}; }
-  RunSummary get(wire::RunSummary::Reader in) { return {in.getBytes(), get_all<Fence>(in.getFences())}; }
+  RunSummary get(wire::RunSummary::Reader in) {
+    return {in.getBytes(), get_all<Fence>(in.getFences()), in.getDigest()};
+  }
   ShuffleOutput get(wire::AttemptReport::ShuffleOutput::Reader in) {
     return {in.getShuffle(), get_all<RunSummary>(in.getRuns())};
   }
@@ -356,18 +368,27 @@ class Decoder {
   }
 
   TaskSpec get(wire::TaskSpec::Reader in) {
-    return {get(in.getId()), get_all<TaskInput>(in.getInputs()), get_all<ShuffleTarget>(in.getShuffles()),
-            get_all<FileTarget>(in.getFiles()), in.getStageBytes()};
+    return {get(in.getId()),
+            get_all<TaskInput>(in.getInputs()),
+            get_all<ShuffleTarget>(in.getShuffles()),
+            get_all<FileTarget>(in.getFiles()),
+            in.getStageBytes(),
+            in.getStageTasks()};
   }
 
   AttemptReport get(wire::AttemptReport::Reader in) {
-    return {get(in.getId()), in.hasFailure() ? std::optional(get(in.getFailure())) : std::nullopt,
-            get_all<ShuffleOutput>(in.getShuffles()), get(in.getTally()), get(in.getCounters())};
+    return {get(in.getId()),
+            in.hasFailure() ? std::optional(get(in.getFailure())) : std::nullopt,
+            get_all<ShuffleOutput>(in.getShuffles()),
+            get(in.getTally()),
+            get(in.getCounters()),
+            in.getInputDigest()};
   }
 
   Batch get(wire::Batch::Reader in) {
-    return {in.getShuffle(), get(in.getRun()), get_all<std::uint32_t>(in.getPartitionRecords()),
-            in.getSize(),    next_block(),     in.getBlockBytes()};
+    return {in.getShuffle(),    get(in.getRun()),  get_all<std::uint32_t>(in.getPartitionRecords()),
+            in.getSize(),       next_block(),      in.getBlockBytes(),
+            in.getMayCombine(), in.getStageTasks()};
   }
 
   const std::vector<Buffer>& blocks_;

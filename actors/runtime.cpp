@@ -5,6 +5,7 @@
 #include <caf/allowed_unsafe_message_type.hpp>
 #include <caf/blocking_actor.hpp>
 #include <caf/scoped_actor.hpp>
+#include <fmt/core.h>
 
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(mr::actors::Frame)
 
@@ -35,8 +36,13 @@ struct SystemConfig : caf::actor_system_config {
 
 }  // namespace
 
-Address Self::spawn(Body body) const {
+Address Self::spawn(Body body) const try {
   return std::make_shared<caf::actor>(actor_.system().spawn<BodyActor>(std::move(body)));
+} catch (const std::system_error& error) {
+  // CAF has counted the thread already, and would wait for it for ever.
+  actor_.system().dec_detached_threads();
+  throw PlacedError(
+      fmt::format("cannot start a thread: {}.\nLower --threads, or raise the process's limits.", error.what()));
 }
 
 void Self::send(const Address& to, const Message& message) const { actor_.send(*to, to_frame(message)); }
@@ -60,7 +66,12 @@ ActorSystem::~ActorSystem() = default;
 void ActorSystem::run(const Self::Body& body) {
   const caf::scoped_actor actor(state_->system);
   Self self(*actor);
-  body(self);
+  try {
+    body(self);
+  } catch (...) {
+    actor->await_all_other_actors_done();
+    throw;
+  }
   actor->await_all_other_actors_done();
 }
 

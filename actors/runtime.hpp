@@ -50,6 +50,21 @@ class Self {
   caf::blocking_actor& actor_;
 };
 
+/// An actor that serves until it gets Stop, which it does when this goes.
+class Service {
+ public:
+  Service(const Self& owner, Self::Body body) : owner_(owner), address_(owner.spawn(std::move(body))) {}
+  Service(const Service&) = delete;
+  Service& operator=(const Service&) = delete;
+  ~Service() { owner_.send(address_, Stop{}); }
+
+  [[nodiscard]] const Address& address() const { return address_; }
+
+ private:
+  const Self& owner_;
+  Address address_;
+};
+
 class ActorSystem {
  public:
   ActorSystem();

@@ -40,10 +40,23 @@ std::deque<StagedOutput> stage_outputs(const Plan& plan, IfExists if_exists, con
   return outputs;
 }
 
+void check_not_an_input(const std::string& counters_file, const Inputs& inputs) {
+  for (const std::vector<InputFile>& files : inputs) {
+    for (const InputFile& file : files) {
+      boost::system::error_code absent;
+      if (file.is_stream || !boost::filesystem::equivalent(counters_file, file.path, absent)) continue;
+      throw UsageError(fmt::format("--counters would overwrite the input {}.", file.name));
+    }
+  }
+}
+
+/// A closed or full stderr changes nothing about how a job ended.
+void report(const std::string& text) { static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr)); }
+
 void print_summary(const BuiltJob& job, const Result& result) {
-  fmt::print(stderr, "Wrote {} in {:.2f} s.\n{}", fmt::join(job.plan().outputs, ", "), result.elapsed.count(),
-             format_counters(result.counters, job.plan().display_names));
-  for (const std::string& name : job.config().unread()) fmt::print(stderr, "Note: the job never read -D {}.\n", name);
+  report(fmt::format("Wrote {} in {:.2f} s.\n{}", fmt::join(job.plan().outputs, ", "), result.elapsed.count(),
+                     format_counters(result.counters, job.plan().display_names)));
+  for (const std::string& name : job.config().unread()) report(fmt::format("Note: the job never read -D {}.\n", name));
 }
 
 }  // namespace
@@ -56,6 +69,7 @@ struct Session::State {
   Counters execute(const actors::BuiltJob& job) {
     using namespace actors;  // NOLINT(google-build-using-namespace)
     Inputs inputs = list_inputs(job);
+    if (options.counters_file) check_not_an_input(*options.counters_file, inputs);
     const std::deque<StagedOutput> outputs =
         stage_outputs(job.plan(), options.overwrite ? IfExists::replace : IfExists::refuse, inputs);
     const std::vector<File> spools = spool_shared_streams(inputs, *options.scratch);
@@ -64,10 +78,8 @@ struct Session::State {
 
     std::variant<Counters, Failure> ending;
     system.run([&](Self& self) {
-      const Worker worker = spawn_worker(self, workspace);
+      const Worker worker(self, workspace);
       ending = run_coordinator(self, scheduler, job.stages(), outputs, worker);
-      self.send(worker.launcher, Stop{});
-      self.send(worker.shuffle, Stop{});
     });
     if (const auto* failure = std::get_if<Failure>(&ending)) {
       if (failure->kind == Failure::Kind::usage) throw UsageError(failure->message);
@@ -116,10 +128,10 @@ int main(int argc, const char* const* argv, void (*job)(Job&)) {
     Session(parse_command_line(argc, argv)).run(job);
     return 0;
   } catch (const UsageError& error) {
-    fmt::print(stderr, "{0}: {1}\nSee {0} --help.\n", program, error.what());
+    actors::report(fmt::format("{0}: {1}\nSee {0} --help.\n", program, error.what()));
     return 2;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "{}: {}\n", program, error.what());
+    actors::report(fmt::format("{}: {}\n", program, error.what()));
     return 1;
   }
 }

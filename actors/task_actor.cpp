@@ -10,16 +10,13 @@ class ActorExchange final : public Exchange {
  public:
   ActorExchange(Self& self, AttemptId attempt, Workspace& workspace, Address shuffle)
       : self_(self), attempt_(attempt), workspace_(workspace), shuffle_(std::move(shuffle)) {}
-  ~ActorExchange() override {
-    if (combiner_) self_.send(combiner_, Stop{});
-  }
 
   BatchOutcome combine(const Batch& batch) override {
     if (workspace_.cancelled) throw Cancelled();
     if (!combiner_)
-      combiner_ = self_.spawn(
-          [&workspace = workspace_, shuffle = shuffle_](Self& self) { run_combiner(self, workspace, shuffle); });
-    return ask<BatchOutcome>(combiner_, batch);
+      combiner_.emplace(
+          self_, [&workspace = workspace_, shuffle = shuffle_](Self& self) { run_combiner(self, workspace, shuffle); });
+    return ask<BatchOutcome>(combiner_->address(), batch);
   }
 
   std::vector<RunSlice> list_runs(ShuffleId shuffle, std::uint32_t partition) override {
@@ -56,7 +53,7 @@ class ActorExchange final : public Exchange {
   AttemptId attempt_;
   Workspace& workspace_;
   Address shuffle_;
-  Address combiner_;
+  std::optional<Service> combiner_;
   std::size_t open_fetches_ = 0;
   std::map<BlockId, Block> arrived_;
 };

@@ -18,16 +18,15 @@ void run_launcher(Self& self, Workspace& workspace, const Address& shuffle) {
         run_mapper_or_reducer(task, spec, workspace, shuffle, coordinator);
       }));
     } catch (...) {
-      self.send(envelope.sender, AttemptReport{spec.id, current_failure([] { return "starting a thread"; })});
+      self.send(envelope.sender, AttemptReport{spec.id, current_failure()});
     }
   }
 }
 
 }  // namespace
 
-Worker spawn_worker(Self& parent, Workspace& workspace) {
-  const Address shuffle = parent.spawn([&workspace](Self& self) { run_shuffle(self, workspace); });
-  return {parent.spawn([&workspace, shuffle](Self& self) { run_launcher(self, workspace, shuffle); }), shuffle};
-}
+Worker::Worker(const Self& owner, Workspace& workspace)
+    : shuffle(owner, [&workspace](Self& self) { run_shuffle(self, workspace); }),
+      launcher(owner, [&workspace, runs = shuffle.address()](Self& self) { run_launcher(self, workspace, runs); }) {}
 
 }  // namespace mr::actors

@@ -4,12 +4,12 @@
 
 namespace mr::actors {
 
-/// The actors of a worker that last as long as the job. Each ends on Stop.
+/// The actors of a worker that last as long as the job.
 struct Worker {
-  Address launcher;  ///< Starts a mapper or a reducer for each TaskSpec, and takes Cancel.
-  Address shuffle;
-};
+  Worker(const Self& owner, Workspace& workspace);
 
-Worker spawn_worker(Self& parent, Workspace& workspace);
+  Service shuffle;
+  Service launcher;  ///< Starts a mapper or a reducer for each TaskSpec, and takes Cancel.
+};
 
 }  // namespace mr::actors

@@ -130,12 +130,14 @@ struct RunSlice {
 
 struct RunSummary {
   bytes @0 :UInt64;
-  fences @1 :List(Fence);  # One for each block, if partitions are cut by rank.
+  fences @1 :List(Fence);  # If partitions are cut by rank.
+  digest @2 :UInt64;       # The sum of the records' hashes, if they are cut by rank in a user's order.
 
   struct Fence {
-    key @0 :Data;  # The start of the block's first key.
-    records @1 :UInt32;
-    size @2 :UInt32;
+    key @0 :Data;  # The first key of the blocks, or its start. Absent if it is only known to precede the next.
+    records @1 :UInt64;
+    blocks @2 :UInt32;
+    largestBlock @3 :UInt32;
   }
 }
 
@@ -186,11 +188,13 @@ struct TaskSpec {
   shuffles @2 :List(ShuffleTarget);
   files @3 :List(FileTarget);
   stageBytes @4 :UInt64;
+  stageTasks @5 :UInt32;
 
   struct ShuffleTarget {
     shuffle @0 :UInt32;
     partitions @1 :UInt32;
     readers @2 :UInt32;
+    mayCombine @3 :Bool;
   }
 
   struct FileTarget {
@@ -205,6 +209,7 @@ struct AttemptReport {
   shuffles @2 :List(ShuffleOutput);
   tally @3 :List(UInt64);  # The built-in counters, in the order of mr::Builtin.
   counters @4 :List(Counter);
+  inputDigest @5 :UInt64;  # Of the records that it read, to be checked against those of the runs.
 
   struct ShuffleOutput {
     shuffle @0 :UInt32;
@@ -223,6 +228,8 @@ struct Batch {
   partitionRecords @2 :List(UInt32);
   size @3 :UInt64;  # Bytes of records; the rest of the block is room for sorting.
   blockBytes @4 :UInt64;
+  mayCombine @5 :Bool;
+  stageTasks @6 :UInt32;
 }
 
 struct BatchOutcome {

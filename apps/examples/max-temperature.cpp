@@ -1,8 +1,6 @@
 // The highest valid temperature of each year, from NCDC weather records.
 #include <mr/mr.hpp>
 
-#include <algorithm>
-
 #include "ncdc.hpp"
 
 enum class Temperature { MISSING, MALFORMED };
@@ -21,7 +19,8 @@ void max_temperature(mr::Job& job) {
           emit(record.year(), record.temperature());
         }
       })
-      .reduce_by_key([](int a, int b) { return std::max(a, b); })
+      .group_by_key()
+      .max()
       .write_text(job.output());
 }
 

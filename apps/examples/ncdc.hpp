@@ -20,6 +20,13 @@ class WeatherRecord {
   [[nodiscard]] bool missing() const { return line_.substr(87, 5) == "+9999"; }
   [[nodiscard]] bool trusted() const { return std::string_view("01459").find(line_[92]) != std::string_view::npos; }
 
+  [[nodiscard]] bool valid() const { return !malformed() && !missing() && trusted(); }
+
  private:
   std::string_view line_;
 };
+
+/// For filter: the lines whose temperature can be used.
+inline bool has_valid_temperature(std::string_view line) {
+  return !WeatherRecord::is_blank(line) && WeatherRecord(line).valid();
+}

@@ -31,17 +31,26 @@ Options parse_command_line(int argc, const char* const* argv) {
   std::vector<std::string> settings;
   CLI::App app("Reads each INPUT (a file, directory, glob or comma list) and writes the new directory OUTPUT.",
                boost::filesystem::path(argv[0]).filename().string());
+  // CLI11 would read 010 as octal.
+  const auto decimal = [](std::string text) {
+    while (text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9') text.erase(0, 1);
+    return text;
+  };
   const CLI::Validator size = CLI::AsSizeValue(/*kb_is_1000=*/false).description("");
   app.add_option("--threads", options.threads, "Tasks to run at once (default: the cores that it may use)")
+      ->transform(decimal)
       ->type_name("N");
   app.add_option("--memory", options.memory, "The engine's budget, such as 256M (default: half of the memory)")
       ->transform(size)
+      ->transform(decimal)
       ->type_name("SIZE");
   app.add_option("--scratch", options.scratch, "Where to spill (default: $TMPDIR, or /tmp)")->type_name("DIR");
   app.add_option("--reducers", options.reducers, "Part files to write (default: by the size of the data)")
+      ->transform(decimal)
       ->type_name("N");
   app.add_option("--split-size", options.split_size, "Input for each map task (default: by the size of the data)")
       ->transform(size)
+      ->transform(decimal)
       ->type_name("SIZE");
   app.add_option("-D", settings, "A setting of the job; may be repeated")
       ->allow_extra_args(false)

@@ -30,10 +30,6 @@ void fail_moved_after_use() {
       "a dataset is used twice, once through std::move, so its steps would run twice.\nLeave out the std::move.");
 }
 
-void fail_combiner_on_fold() {
-  throw Error("combine() goes with reduce(); fold() and aggregate() combine by themselves.");
-}
-
 void fail_second_pass() {
   throw Error(
       "a group's values are streamed, and were already read to their end.\nKeep what a second pass needs during the "

@@ -57,7 +57,10 @@ std::uint64_t fingerprint(const Plan& plan) {
     if (const auto* source = std::get_if<ShuffleSource>(&node.work)) add(source->shuffle);
     if (const auto* chain = std::get_if<Chain>(&node.work)) add(chain->input, chain->shuffle, chain->output);
   }
-  for (const Shuffle& shuffle : plan.shuffles) add(shuffle.partitioning, shuffle.make_combiner != nullptr);
+  for (const Shuffle& shuffle : plan.shuffles) {
+    add(shuffle.partitioning, shuffle.partitions, shuffle.partitioner != nullptr, shuffle.order.is_plain(),
+        shuffle.make_combiner != nullptr);
+  }
   add(plan.outputs);
   return hash_bytes(bytes);
 }

@@ -23,11 +23,8 @@ std::optional<TaskSpec> Scheduler::start() {
     const Stage& stage = stages_[id->stage];
     ++running_;
     ++tally_[stage.reads ? Builtin::TOTAL_LAUNCHED_REDUCES : Builtin::TOTAL_LAUNCHED_MAPS];
-    TaskSpec spec{*id, {input_of(*id)}, {}, {}, state.input_bytes};
-    for (const ShuffleId shuffle : stage.shuffles) {
-      const bool by_key = plan_.shuffles[shuffle].partitioning == Partitioning::by_key;
-      spec.shuffles.push_back({shuffle, by_key ? state.partitions : 1, state.partitions});
-    }
+    TaskSpec spec{*id, {input_of(*id)}, {}, {}, state.input_bytes, state.tasks->size()};
+    for (const ShuffleId shuffle : stage.shuffles) spec.shuffles.push_back(target_for(shuffle, state.input_bytes));
     for (const OutputId output : stage.outputs) spec.files.push_back({output, {}});
     return spec;
   }
@@ -76,7 +73,7 @@ void Scheduler::open_file_stage(std::uint32_t stage, const std::vector<InputFile
   StageState& state = states_[stage];
   state.input_bytes = estimated_bytes(files);
   state.splits = make_splits(files, options_.slots, options_.split_size);
-  open_stage(stage, static_cast<std::uint32_t>(state.splits.size()));
+  state.tasks.emplace(stage, static_cast<std::uint32_t>(state.splits.size()));
 }
 
 void Scheduler::open_shuffle_stage(std::uint32_t stage, const StageState& writer) {
@@ -89,40 +86,61 @@ void Scheduler::open_shuffle_stage(std::uint32_t stage, const StageState& writer
       for (std::uint32_t run = 0; output.shuffle == shuffle && run < output.runs.size(); ++run) {
         ++state.input_runs;
         state.input_bytes += output.runs[run].bytes;
+        state.input_digest += output.runs[run].digest;
         fences[{result.id, run}] = output.runs[run].fences;
       }
     }
   }
-  if (plan_.shuffles[shuffle].partitioning == Partitioning::by_rank) state.ranks.emplace(fences);
-  const std::uint32_t tasks = state.ranks ? partitions_for(state.input_bytes) : writer.partitions;
+  try {
+    if (plan_.shuffles[shuffle].partitioning != Partitioning::by_key)
+      state.ranks.emplace(fences, plan_.shuffles[shuffle]);
+  } catch (...) {
+    return fail(current_failure([&] { return fmt::format("comparing keys for stage {}", stage + 1); }));
+  }
+  const std::uint32_t tasks = partitions_for(shuffle, state.ranks ? state.input_bytes : writer.input_bytes);
   tally_[Builtin::SHUFFLED_MAPS] += std::uint64_t{tasks} * writer.tasks->size();
   tally_[Builtin::MERGED_MAP_OUTPUTS] = tally_[Builtin::SHUFFLED_MAPS];
-  open_stage(stage, tasks);
-}
-
-void Scheduler::open_stage(std::uint32_t stage, std::uint32_t tasks) {
-  states_[stage].tasks.emplace(stage, tasks);
-  states_[stage].partitions = partitions_for(states_[stage].input_bytes);
+  state.tasks.emplace(stage, tasks);
 }
 
 void Scheduler::close_stage(std::uint32_t stage) {
   ++stages_done_;
   if (stages_[stage].reads) spent_.push_back(*stages_[stage].reads);
-  states_[stage].ranks.reset();
+  StageState& state = states_[stage];
+  state.ranks.reset();
+  std::uint64_t digest = 0;
+  for (std::uint32_t task = 0; task < state.tasks->size(); ++task) digest += state.tasks->result(task).input_digest;
+  if (digest != state.input_digest) {
+    return fail({Failure::Kind::error,
+                 fmt::format("stage {}: its tasks disagree on the order of the keys, and would lose records.\n"
+                             "The comparator has to be a strict weak order, also for NaN, and the keys of a group have "
+                             "to be neighbours in it.",
+                             stage + 1)});
+  }
   const std::vector<ShuffleId>& written = stages_[stage].shuffles;
   for (std::uint32_t reader = stage + 1; reader < stages_.size(); ++reader) {
     if (std::find(written.begin(), written.end(), stages_[reader].reads) != written.end())
-      open_shuffle_stage(reader, states_[stage]);
+      open_shuffle_stage(reader, state);
   }
 }
 
+ShuffleTarget Scheduler::target_for(ShuffleId shuffle, std::uint64_t bytes) const {
+  const Shuffle& spec = plan_.shuffles[shuffle];
+  const std::uint32_t readers = partitions_for(shuffle, bytes);
+  const bool by_key = spec.partitioning == Partitioning::by_key;
+  // Ranks among combined records depend on how work is cut, and a fixed number of parts must not.
+  const bool cuts_are_promised = !by_key && readers > 1 && (spec.partitions || options_.reducers);
+  return {shuffle, by_key ? readers : 1, readers, (spec.has_table || spec.make_combiner) && !cuts_are_promised};
+}
+
 /// One for little data, one for each slot when they all have enough to do, and whole waves of them for much.
-std::uint32_t Scheduler::partitions_for(std::uint64_t bytes) const {
+std::uint32_t Scheduler::partitions_for(ShuffleId shuffle, std::uint64_t bytes) const {
   constexpr std::uint64_t kSmallest = 512 << 10;
   constexpr std::uint64_t kLargest = std::uint64_t{2} << 30;
   const std::uint64_t waves = bytes / (options_.slots * kLargest) + 1;
   const std::uint64_t count = std::clamp<std::uint64_t>(bytes / kSmallest, 1, options_.slots * waves);
-  return options_.reducers.value_or(std::min<std::uint64_t>(count, Options::kMaxReducers));
+  return plan_.shuffles[shuffle].partitions.value_or(
+      options_.reducers.value_or(std::min<std::uint64_t>(count, Options::kMaxReducers)));
 }
 
 TaskInput Scheduler::input_of(const AttemptId& attempt) const {

@@ -48,15 +48,16 @@ class Scheduler {
     std::vector<Split> splits;
     std::optional<RankIndex> ranks;
     std::uint32_t input_runs = 0;
-    std::uint32_t partitions = 1;  ///< Of the shuffles that it writes.
+    std::uint64_t input_digest = 0;
   };
 
   void open_file_stage(std::uint32_t stage, const std::vector<InputFile>& files);
   void open_shuffle_stage(std::uint32_t stage, const StageState& writer);
-  void open_stage(std::uint32_t stage, std::uint32_t tasks);
+
   void close_stage(std::uint32_t stage);
   void retry_or_fail(const AttemptId& attempt, Failure failure);
-  [[nodiscard]] std::uint32_t partitions_for(std::uint64_t bytes) const;
+  [[nodiscard]] std::uint32_t partitions_for(ShuffleId shuffle, std::uint64_t bytes) const;
+  [[nodiscard]] ShuffleTarget target_for(ShuffleId shuffle, std::uint64_t bytes) const;
   [[nodiscard]] TaskInput input_of(const AttemptId& attempt) const;
 
   const Plan& plan_;

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "shuffle/run_writer.hpp"
+#include "sort/merge_sort.hpp"
 #include "sort/radix_sort.hpp"
 #include "task/failure.hpp"
 
@@ -55,6 +56,15 @@ void list_entries(const Batch& batch, SortEntry* entries) {
   }
 }
 
+void sort_entries(std::span<SortEntry> entries, SortEntry* spare, const KeyOrder& order) {
+  order.check_on(read_record(entries[0].header).key());
+  if (!order.less) return radix_sort(entries, spare);
+  auto less = [&](const SortEntry& a, const SortEntry& b) {
+    return order.less(read_record(a.header).key(), read_record(b.header).key());
+  };
+  merge_sort(entries, spare, less, [](const SortEntry& soon) { prefetch(soon.header); });
+}
+
 }  // namespace
 
 std::vector<Block> sort_batch(const Batch& batch, Workspace& workspace, BatchOutcome& outcome) {
@@ -65,23 +75,30 @@ std::vector<Block> sort_batch(const Batch& batch, Workspace& workspace, BatchOut
   SortEntry* const entries = spare - records;
   list_entries(batch, entries);
 
-  const std::size_t expected_bytes = shuffle.make_combiner ? 0 : batch.size - records * sizeof(std::uint32_t);
-  RunWriter run(workspace, {batch.block_bytes, expected_bytes, shuffle.partitioning == Partitioning::by_rank},
+  const bool combines = shuffle.make_combiner && batch.may_combine;
+  const std::size_t expected_bytes = combines ? 0 : batch.size - records * sizeof(std::uint32_t);
+  RunWriter run(workspace,
+                {batch.block_bytes, expected_bytes, shuffle.partitioning == Partitioning::by_key ? nullptr : &shuffle},
                 outcome.tally);
+  const KeyOrder order = shuffle.order;
   const auto for_each_partition = [&](auto write) {
     SortEntry* next = entries;
     for (std::uint32_t partition = 0; partition < batch.partition_records.size(); ++partition) {
       const std::span<SortEntry> sorted(next, batch.partition_records[partition]);
       if (sorted.empty()) continue;
       next += sorted.size();
-      radix_sort(sorted, spare);
+      try {
+        sort_entries(sorted, spare, order);
+      } catch (...) {
+        throw RelayedFailure(current_failure([] { return "comparing keys"; }));
+      }
       run.start_partition(partition);
       write(sorted);
     }
   };
 
-  if (shuffle.make_combiner) {
-    Scope scope(batch.run.attempt, workspace.config);
+  if (combines) {
+    Scope scope(batch.run.attempt, batch.stage_tasks, workspace.config);
     try {
       const std::unique_ptr<SortedReader> combiner = shuffle.make_combiner(scope, run);
       combiner->open();

@@ -15,6 +15,8 @@ struct Batch {
   /// `size` bytes of records, then the room for sorting them. The mapper reuses it once the batch is sorted.
   Buffer memory;
   std::uint64_t block_bytes = 0;
+  bool may_combine = true;
+  std::uint32_t stage_tasks = 1;
 };
 
 /// What sorting and combining a batch adds to its attempt.

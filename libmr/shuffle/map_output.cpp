@@ -8,6 +8,8 @@ namespace mr::detail {
 namespace {
 
 constexpr std::size_t kFirstCapacity = 32 << 10;
+/// Blocks are not made small for the sake of many readers if their index would pass this.
+constexpr std::size_t kBlocksPerStage = 64 << 10;
 
 /// Batches that fit in cache sort fastest, but each is one more run to merge. Large stages get larger ones.
 std::size_t preferred_capacity(std::uint64_t stage_bytes) {
@@ -16,10 +18,12 @@ std::size_t preferred_capacity(std::uint64_t stage_bytes) {
 
 }  // namespace
 
-MapOutput::MapOutput(const TaskSpec& task, const ShuffleTarget& target, std::size_t memory_share, TaskMemory& memory,
-                     Exchange& exchange, AttemptReport& report)
-    : BatchWriter(target.partitions),
+MapOutput::MapOutput(const TaskSpec& task, const ShuffleTarget& target, const Shuffle& shuffle,
+                     std::size_t memory_share, TaskMemory& memory, Exchange& exchange, AttemptReport& report)
+    : BatchWriter(target.partitions, shuffle.partitioner, target.may_combine),
       target_(target),
+      stage_tasks_(task.stage_tasks),
+      smallest_block_(std::max<std::size_t>(1 << 10, task.stage_bytes / kBlocksPerStage)),
       full_capacity_(std::min(memory_share, preferred_capacity(task.stage_bytes))),
       memory_(memory),
       exchange_(exchange),
@@ -55,9 +59,10 @@ void MapOutput::flush() {
   if (size == 0) return;
   // A reader of a rank range takes whole blocks from each run, which should be small beside its share.
   const std::size_t slices = target_.readers > target_.partitions ? 4 * std::size_t{target_.readers} : 1;
-  const std::size_t block_bytes = std::clamp<std::size_t>(size / slices, 1 << 10, memory_.limits().block_bytes);
+  const std::size_t block_bytes = std::min(std::max(size / slices, smallest_block_), memory_.limits().block_bytes);
   const RunId run{report_.id, static_cast<std::uint32_t>(runs_.size())};
-  BatchOutcome outcome = exchange_.combine({target_.shuffle, run, partition_records_, size, buffer_, block_bytes});
+  BatchOutcome outcome = exchange_.combine(
+      {target_.shuffle, run, partition_records_, size, buffer_, block_bytes, may_combine(), stage_tasks_});
   runs_.push_back(std::move(outcome.summary));
   report_.tally += outcome.tally;
   report_.counters.add(outcome.counters);

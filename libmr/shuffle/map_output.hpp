@@ -12,8 +12,8 @@ namespace mr::detail {
 class MapOutput final : public BatchWriter {
  public:
   /// Takes at most `memory_share` bytes, large records aside. What the combiner counts is added to `report`.
-  MapOutput(const TaskSpec& task, const ShuffleTarget& target, std::size_t memory_share, TaskMemory& memory,
-            Exchange& exchange, AttemptReport& report);
+  MapOutput(const TaskSpec& task, const ShuffleTarget& target, const Shuffle& shuffle, std::size_t memory_share,
+            TaskMemory& memory, Exchange& exchange, AttemptReport& report);
 
   void finish();
 
@@ -23,6 +23,8 @@ class MapOutput final : public BatchWriter {
   void flush();
 
   ShuffleTarget target_;
+  std::uint32_t stage_tasks_;
+  std::size_t smallest_block_;
   std::size_t full_capacity_;
   TaskMemory& memory_;
   Exchange& exchange_;

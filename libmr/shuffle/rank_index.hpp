@@ -1,42 +1,50 @@
 #pragma once
 
+#include <mr/detail/plan.hpp>
+
 #include <map>
 
 #include "task/task_spec.hpp"
 
 namespace mr::detail {
 
-/// Finds, from the first key of each block, which blocks hold a range of ranks in the merge of all runs. Cutting by
-/// exact rank, not at sampled keys, gives equal parts that do not depend on how the work was divided.
+/// Finds, from the runs' fences, which blocks hold a range of ranks in the merge of all runs. Cutting by exact
+/// rank, not at sampled keys, gives equal parts that do not depend on how the work was divided.
 class RankIndex {
  public:
   using Runs = std::map<RunId, std::span<const Fence>>;
 
-  /// The fences outlive the index.
-  explicit RankIndex(const Runs& runs);
+  /// The fences outlive the index. Throws what the shuffle's comparators throw.
+  RankIndex(const Runs& runs, const Shuffle& shuffle);
 
   [[nodiscard]] std::uint64_t records() const { return places_.back().records_before; }
 
-  /// The ranks from `first` up to `end`.
+  /// The ranks from `first` up to `end`; and the rest of the last one's group, if groups are kept whole.
   [[nodiscard]] RankRange range(std::uint64_t first, std::uint64_t end) const;
 
  private:
+  struct Count {
+    std::uint64_t records = 0;
+    std::uint32_t blocks = 0;
+  };
+
   struct Run {
     RunId id;
     std::span<const Fence> fences;
     std::vector<std::size_t> positions{};  ///< Of each fence among those of all runs.
-    std::vector<std::uint64_t> records_before{};
+    std::vector<Count> before{};           ///< Each fence, and the run's end.
   };
 
-  /// A position among all fences at which the order is certain: not between two keys that were cut to the same.
+  /// The place of a fence in the order of all fences, or their end.
   struct Place {
-    std::size_t position;
-    std::uint64_t records_before;  ///< In the blocks that start before it: no more than these precede it.
-    std::uint64_t surely_before;   ///< In those of them that also end before it.
+    std::uint64_t records_before = 0;  ///< Behind the fences before it: no more than these precede it.
+    std::uint64_t surely_before = 0;   ///< Those of them that a later one of those fences bounds.
+    bool inside_group = false;
   };
 
   std::vector<Run> runs_;
   std::vector<Place> places_;
+  bool whole_groups_;
 };
 
 }  // namespace mr::detail

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "shuffle/rank_stretch.hpp"
 #include "shuffle/run_writer.hpp"
 #include "shuffle/spill.hpp"
 #include "sort/merge.hpp"
@@ -41,7 +42,7 @@ class Merges {
       runs.emplace_back([merges = *this, source = source]() mutable { return merges.next_block(source); });
     }
     if (!first_blocks.empty()) exchange_.request(shuffle_, std::move(first_blocks));
-    return merge(std::move(runs));
+    return merge(std::move(runs), workspace_.plan.shuffles[shuffle_].order.less);
   }
 
   /// Merges neighbours, which keeps upstream order, until all can be open at once.
@@ -109,30 +110,6 @@ class Merges {
   Tally& tally_;
 };
 
-class Stretch final : public RecordStream {
- public:
-  Stretch(std::unique_ptr<RecordStream> all, std::uint64_t skip, std::uint64_t count)
-      : all_(std::move(all)), skip_(skip), left_(count) {}
-
-  std::size_t fill(std::span<SortedRecord> batch) override {
-    while (skip_ != 0) skip_ -= take(batch, skip_);
-    const std::size_t count = left_ == 0 ? 0 : take(batch, left_);
-    left_ -= count;
-    return count;
-  }
-
- private:
-  std::size_t take(std::span<SortedRecord> batch, std::uint64_t most) {
-    const std::size_t count = all_->fill(batch.first(std::min(batch.size(), most)));
-    if (count == 0) throw PlacedError("the shuffle holds fewer records than its mappers reported.");
-    return count;
-  }
-
-  std::unique_ptr<RecordStream> all_;
-  std::uint64_t skip_;
-  std::uint64_t left_;
-};
-
 std::vector<RunSlice> slices_of(const ShuffleInput& input, Exchange& exchange) {
   if (const auto* range = std::get_if<RankRange>(&input.part)) return range->slices;
   const auto& part = std::get<KeyPartition>(input.part);
@@ -146,18 +123,19 @@ std::vector<RunSlice> slices_of(const ShuffleInput& input, Exchange& exchange) {
 
 std::unique_ptr<RecordStream> open_reduce_input(const ShuffleInput& input, std::size_t memory_share,
                                                 Workspace& workspace, TaskMemory& memory, Exchange& exchange,
-                                                Tally& tally) {
+                                                AttemptReport& report) {
   std::vector<Source> sources;
   for (const RunSlice& slice : slices_of(input, exchange)) {
     if (slice.first != slice.end) sources.push_back({slice});
     memory.admit_record(slice.largest_block);
   }
-  const Merges merges(input.shuffle, workspace, exchange, tally);
+  const Merges merges(input.shuffle, workspace, exchange, report.tally);
   merges.reduce_to_fit(sources, memory_share);
   std::unique_ptr<RecordStream> records = merges.open(sources);
   const auto* range = std::get_if<RankRange>(&input.part);
-  return range == nullptr ? std::move(records)
-                          : std::make_unique<Stretch>(std::move(records), range->skip, range->count);
+  return range == nullptr
+             ? std::move(records)
+             : rank_stretch(std::move(records), *range, workspace.plan.shuffles[input.shuffle], report.input_digest);
 }
 
 }  // namespace mr::detail

@@ -12,6 +12,6 @@ namespace mr::detail {
 /// that, neighbours are first merged into longer ones.
 std::unique_ptr<RecordStream> open_reduce_input(const ShuffleInput& input, std::size_t memory_share,
                                                 Workspace& workspace, TaskMemory& memory, Exchange& exchange,
-                                                Tally& tally);
+                                                AttemptReport& report);
 
 }  // namespace mr::detail

@@ -50,20 +50,23 @@ struct RunSlice {
   std::uint32_t largest_block = 0;
 };
 
-/// The start of a block, as the coordinator sees it when it cuts a total order.
+/// The start of one block or of several, as the coordinator sees it when it cuts a total order.
 struct Fence {
-  /// A longer key is cut to this.
-  static constexpr std::size_t kKeyLimit = 512;
-
-  std::string key;
-  std::uint32_t records = 0;
-  std::uint32_t size = 0;
+  /// No key of the run before it is greater, and none after it is less. A first fence may have none.
+  std::optional<std::string> key;
+  std::uint64_t records = 0;
+  std::uint32_t blocks = 0;
+  std::uint32_t largest_block = 0;
 };
+
+/// Summed over records, it tells whether two sets of them are the same.
+inline std::uint64_t digest_of(const Record& record) { return hash_bytes({record.data, record.end()}); }
 
 /// What the coordinator learns of a run.
 struct RunSummary {
   std::uint64_t bytes = 0;
-  std::vector<Fence> fences{};  ///< One for each block, if partitions are cut by rank.
+  std::vector<Fence> fences{};  ///< If partitions are cut by rank.
+  std::uint64_t digest = 0;     ///< If the shuffle needs one.
 };
 
 }  // namespace mr::detail

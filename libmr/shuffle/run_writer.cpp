@@ -43,15 +43,38 @@ void RunWriter::close_block() {
       Block{.partition = partition_, .records = records, .size = size, .bytes = room_.slice(0, size)});
   room_ = room_.slice(size, room_.size() - size);
   summary_.bytes += size;
-  if (layout_.with_fences) {
-    summary_.fences.push_back(
-        {std::string(read_record(block.bytes.data()).key().substr(0, Fence::kKeyLimit)), records, size});
-  }
+  if (layout_.ranked != nullptr) add_to_fences(block);
   if (room_is_stored_) return;
   if (!scratch_) scratch_.emplace(workspace_.scratch);
   spill(block, *scratch_, workspace_.pool);
   tally_[Builtin::SPILLED_RECORDS] += records;
   tally_[Builtin::FILE_BYTES_WRITTEN] += block.stored_size();
+}
+
+void RunWriter::add_to_fences(const Block& block) {
+  // Long keys get fewer fences, so that these stay a small part of the data.
+  const auto longest_key = [this] { return std::max<std::size_t>(128, bytes_since_fence_ / 256); };
+  std::string_view key = read_record(block.bytes.data()).key();
+  if (layout_.ranked->order.is_plain()) {
+    // In the order of bytes, as much of the key will do as sets it apart from the one before.
+    const auto shared = static_cast<std::size_t>(
+        std::mismatch(key.begin(), key.end(), last_key_.begin(), last_key_.end()).first - key.begin());
+    key = key.substr(0, summary_.fences.empty() ? longest_key() : shared + 1);
+  }
+  if (key.size() <= longest_key()) {
+    summary_.fences.push_back({std::string(key)});
+    bytes_since_fence_ = 0;
+  }
+  Fence& fence = summary_.fences.empty() ? summary_.fences.emplace_back() : summary_.fences.back();
+  fence.records += block.records;
+  ++fence.blocks;
+  fence.largest_block = std::max(fence.largest_block, block.size);
+  bytes_since_fence_ += block.size;
+  last_key_ = read_record(last_record_).key().substr(0, longest_key());
+  for (const char* at = block.bytes.data(); layout_.ranked->needs_digest() && at != block.bytes.end();
+       at = read_record(at).end()) {
+    summary_.digest += digest_of(read_record(at));
+  }
 }
 
 }  // namespace mr::detail

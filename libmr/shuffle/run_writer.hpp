@@ -10,9 +10,9 @@ namespace mr::detail {
 
 struct RunLayout {
   std::size_t block_bytes;
-  std::size_t expected_bytes = 0;  ///< Zero if unknown.
-  bool with_fences = false;
-  bool in_store = true;  ///< False for a run that the store could not evict, because it never gets it.
+  std::size_t expected_bytes = 0;   ///< Zero if unknown.
+  const Shuffle* ranked = nullptr;  ///< The shuffle, if it is cut by rank.
+  bool in_store = true;             ///< False for a run that the store could not evict, because it never gets it.
 };
 
 /// Cuts sorted records into blocks. They stay in memory while the store has room, and are spilled otherwise.
@@ -34,8 +34,7 @@ class RunWriter final : public ByteSink {
     } else {
       std::memcpy(to, header, size);
     }
-    advance(to + size);
-    count_record();
+    add_record(to, to + size);
   }
 
   std::vector<Block> finish();
@@ -44,6 +43,7 @@ class RunWriter final : public ByteSink {
  private:
   void make_room(std::size_t size) override;
   void close_block();
+  void add_to_fences(const Block& block);
 
   Workspace& workspace_;
   RunLayout layout_;
@@ -52,7 +52,9 @@ class RunWriter final : public ByteSink {
   RunSummary summary_;
   std::uint32_t partition_ = 0;
   std::uint64_t records_in_blocks_ = 0;
-  Buffer room_;  ///< Starts with the open block.
+  std::size_t bytes_since_fence_ = 0;
+  std::string last_key_;  ///< The start of the last block's last key.
+  Buffer room_;           ///< Starts with the open block.
   bool room_is_stored_ = false;
   std::optional<Scratch::Writer> scratch_;
 };

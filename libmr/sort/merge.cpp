@@ -15,17 +15,17 @@ using Code = std::uint64_t;
 constexpr int kCountShift = 8 * (kSliceBytes + 1);
 constexpr std::size_t kMaxEqualSlices = 254;
 constexpr Code kEqual = 0;
-constexpr Code kDiffersFarIn = 1;  ///< After kMaxEqualSlices or more.
+constexpr Code kUnknown = 1;  ///< Differs after kMaxEqualSlices or more, or was never compared.
 constexpr Code kEnded = ~Code{0};
 
 Code code_at(const Record& record, std::size_t equal_slices) {
-  if (equal_slices >= kMaxEqualSlices) return kDiffersFarIn;
+  if (equal_slices >= kMaxEqualSlices) return kUnknown;
   return Code{kMaxEqualSlices - equal_slices} << kCountShift | Slice::at(record, equal_slices * kSliceBytes);
 }
 
 /// How many bytes two keys with this same code have in common, if they go on.
 std::size_t known_bytes(Code code) {
-  return kSliceBytes * (code == kDiffersFarIn ? kMaxEqualSlices : kMaxEqualSlices - (code >> kCountShift) + 1);
+  return kSliceBytes * (code == kUnknown ? kMaxEqualSlices : kMaxEqualSlices - (code >> kCountShift) + 1);
 }
 
 /// The code of a key against one that is no greater and shares exactly `common` bytes with it.
@@ -39,7 +39,42 @@ std::size_t common_bytes(const Record& a, const Record& b, std::size_t known) {
   return common_prefix(a.data, b.data, known, std::min(a.key_size, b.key_size));
 }
 
+/// Of two runs whose heads have the same code: whether the later wins, and the loser's new code.
+struct Outcome {
+  bool later_wins;
+  Code loser_code;
+};
+
+struct ByteOrder {
+  static Code first_code(const Record& record) { return code_at(record, 0); }
+  static Code code_after(const Record& last, const Record& record) {
+    return code_against(record, last, common_bytes(record, last, 0));
+  }
+
+  static Outcome decide(Code code, const Record& earlier, const Record& later) {
+    if (code != kUnknown && !Slice::goes_on(code)) return {false, kEqual};
+    const std::size_t common = common_bytes(earlier, later, known_bytes(code));
+    const auto next_byte = [common](const Record& record) {
+      return common < record.key_size ? load<std::uint8_t>(record.data + common) : -1;
+    };
+    if (next_byte(later) < next_byte(earlier)) return {true, code_against(earlier, later, common)};
+    return {false, code_against(later, earlier, common)};
+  }
+};
+
+/// Codes say nothing, so every match goes to the user's function.
+struct UserOrder {
+  KeyTest less;
+
+  static Code first_code(const Record& /*record*/) { return kUnknown; }
+  static Code code_after(const Record& /*last*/, const Record& /*record*/) { return kUnknown; }
+  [[nodiscard]] Outcome decide(Code /*code*/, const Record& earlier, const Record& later) const {
+    return {less(later.key(), earlier.key()), kUnknown};
+  }
+};
+
 /// A place in a run. It works out the codes of a few records at a time, so that the tree need not wait for them.
+template <class Order>
 class Cursor {
  public:
   struct Coded {
@@ -65,7 +100,7 @@ class Cursor {
     const Buffer last_block = std::exchange(block_, source_());
     if (block_.empty()) return kEnded;
     decode(block_.data(), last_block.empty() ? Record{block_.data(), 0, 0} : head().record);
-    if (last_block.empty()) ready_[0].code = code_at(ready_[0].record, 0);
+    if (last_block.empty()) ready_[0].code = Order::first_code(ready_[0].record);
     return head().code;
   }
 
@@ -76,7 +111,7 @@ class Cursor {
     std::size_t count = 0;
     for (; count < ready_.size() && at != end; ++count) {
       const Record record = read_record(at);
-      ready_[count] = {record, code_against(record, last, common_bytes(record, last, 0))};
+      ready_[count] = {record, Order::code_after(last, record)};
       last = record;
       at = record.end();
     }
@@ -94,10 +129,13 @@ class Cursor {
   BlockSource source_;
 };
 
+template <class Order>
 class Merger final : public RecordStream {
  public:
-  explicit Merger(std::vector<BlockSource> runs)
-      : runs_(std::make_move_iterator(runs.begin()), std::make_move_iterator(runs.end())), losers_(runs_.size()) {
+  Merger(std::vector<BlockSource> runs, Order order)
+      : order_(std::move(order)),
+        runs_(std::make_move_iterator(runs.begin()), std::make_move_iterator(runs.end())),
+        losers_(runs_.size()) {
     if (!runs_.empty()) winner_ = play(1);
   }
 
@@ -106,7 +144,7 @@ class Merger final : public RecordStream {
     if (std::exchange(block_ended_, false)) winner = replay({runs_[winner.run].load_block(), winner.run});
     std::size_t count = 0;
     while (winner.code != kEnded && count < batch.size()) {
-      Cursor& run = runs_[winner.run];
+      Cursor<Order>& run = runs_[winner.run];
       static_cast<Record&>(batch[count]) = run.head().record;
       batch[count++].repeats_key = winner.code == kEqual;
       // The batch points into the block, which therefore cannot be replaced yet.
@@ -160,24 +198,16 @@ class Merger final : public RecordStream {
   Player break_tie(Player& resident, Player visitor) const {
     const Code code = visitor.code;
     if (code == kEnded) return visitor;
-    std::size_t winner = std::min(resident.run, visitor.run);
-    std::size_t loser = std::max(resident.run, visitor.run);
-    Code loser_code = kEqual;
-    if (code == kDiffersFarIn || Slice::goes_on(code)) {
-      const std::size_t common =
-          common_bytes(runs_[winner].head().record, runs_[loser].head().record, known_bytes(code));
-      const auto next_byte = [&](std::size_t run) {
-        const Record& record = runs_[run].head().record;
-        return common < record.key_size ? load<std::uint8_t>(record.data + common) : -1;
-      };
-      if (next_byte(loser) < next_byte(winner)) std::swap(winner, loser);
-      loser_code = code_against(runs_[loser].head().record, runs_[winner].head().record, common);
-    }
-    resident = {loser_code, loser};
-    return {code, winner};
+    const std::size_t earlier = std::min(resident.run, visitor.run);
+    const std::size_t later = std::max(resident.run, visitor.run);
+    const Outcome outcome = order_.decide(code, runs_[earlier].head().record, runs_[later].head().record);
+    const std::size_t change = (earlier ^ later) & (0 - static_cast<std::size_t>(outcome.later_wins));
+    resident = {outcome.loser_code, later ^ change};
+    return {code, earlier ^ change};
   }
 
-  std::vector<Cursor> runs_;
+  Order order_;
+  std::vector<Cursor<Order>> runs_;
   std::vector<Player> losers_;
   Player winner_{kEnded, 0};
   bool block_ended_ = false;  ///< The winner's record was the last of its block, and has been taken.
@@ -185,6 +215,9 @@ class Merger final : public RecordStream {
 
 }  // namespace
 
-std::unique_ptr<RecordStream> merge(std::vector<BlockSource> runs) { return std::make_unique<Merger>(std::move(runs)); }
+std::unique_ptr<RecordStream> merge(std::vector<BlockSource> runs, const KeyTest& less) {
+  if (less) return std::make_unique<Merger<UserOrder>>(std::move(runs), UserOrder{less});
+  return std::make_unique<Merger<ByteOrder>>(std::move(runs), ByteOrder{});
+}
 
 }  // namespace mr::detail

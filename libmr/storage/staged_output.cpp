@@ -90,6 +90,7 @@ void StagedOutput::commit(const std::string& file, const std::string& part) cons
 void StagedOutput::discard(const std::string& file) const { unlink((area_->path() / file).c_str()); }
 
 void StagedOutput::seal() const {
+  static_cast<void>(check_replaceable());
   const File marker((parts() / kSuccess).string(), O_WRONLY | O_CREAT, name_);
   marker.sync();
   File(parts().string(), O_RDONLY | O_DIRECTORY, name_).sync();

@@ -27,7 +27,7 @@ class StagedOutput {
   void commit(const std::string& file, const std::string& part) const;
   void discard(const std::string& file) const;
 
-  /// Adds _SUCCESS and makes the whole durable, still out of sight.
+  /// Adds _SUCCESS and makes the whole durable, still out of sight. Throws if it could not be published.
   void seal() const;
   /// Call with interrupts postponed.
   void publish() const;

@@ -13,10 +13,11 @@ namespace fs = boost::filesystem;
 
 constexpr std::string_view kPrefix = ".mr-staging-";
 constexpr const char* kAside = "aside";
+constexpr const char* kDoomed = "-doomed";
 
 /// The area's lock, unless someone holds it or the area is gone.
-std::optional<File> try_lock(const fs::path& area) {
-  const int descriptor = open((area / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+std::optional<File> try_lock(const fs::path& area, int open_flags) {
+  const int descriptor = open((area / "lock").c_str(), open_flags | O_RDWR | O_CLOEXEC | O_NOFOLLOW, 0600);
   if (descriptor < 0) return std::nullopt;
   File lock(descriptor, area.string());
   struct stat status {};
@@ -43,7 +44,7 @@ void remove_area(const fs::path& area) {
     if (!fs::exists(fs::symlink_status(home, error)) && rename(entry.c_str(), home.c_str()) != 0) return;
   }
   // Running tasks may still create files by the old path.
-  const fs::path doomed = area.string() + "-gone";
+  const fs::path doomed = area.string() + kDoomed;
   fs::remove_all(rename(area.c_str(), doomed.c_str()) == 0 ? doomed : area, error);
 }
 
@@ -56,7 +57,7 @@ StagingArea::StagingArea(const fs::path& parent, const std::string& name) {
     std::string path = (parent / (std::string(kPrefix) + "XXXXXX")).string();
     if (mkdtemp(path.data()) == nullptr) fail_io(name, "create the output");
     path_ = path;
-    if (std::optional<File> lock = try_lock(path_)) {
+    if (std::optional<File> lock = try_lock(path_, O_CREAT)) {
       lock_.emplace(*std::move(lock));
     } else {
       const int cause = errno;
@@ -77,7 +78,10 @@ void StagingArea::sweep(const fs::path& parent) {
     struct stat status {};
     if (!entry.filename().string().starts_with(kPrefix) || lstat(entry.c_str(), &status) != 0) continue;
     if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid()) continue;
-    if (const std::optional<File> lock = try_lock(entry)) remove_area(entry);
+    // An area has no lock file only just after it was made, when it is empty, or while it is being removed.
+    if (rmdir(entry.c_str()) == 0) continue;
+    if (const std::optional<File> lock = try_lock(entry, entry.string().ends_with(kDoomed) ? O_CREAT : 0))
+      remove_area(entry);
   }
 }
 

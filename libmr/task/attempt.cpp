@@ -1,5 +1,7 @@
 #include "task/attempt.hpp"
 
+#include <fmt/core.h>
+
 #include <chrono>
 
 #include "formats/line_reader.hpp"
@@ -24,7 +26,7 @@ std::size_t memory_share(const Stage& stage, const Workspace& workspace) {
 class Attempt final : public Task, public TaskMemory {
  public:
   Attempt(const TaskSpec& spec, Workspace& workspace, Exchange& exchange, AttemptReport& report)
-      : Task(spec.id, workspace.config),
+      : Task(spec.id, spec.stage_tasks, workspace.config),
         spec_(spec),
         stage_(workspace.stages.at(spec.id.stage)),
         workspace_(workspace),
@@ -46,10 +48,16 @@ class Attempt final : public Task, public TaskMemory {
     counters.add_to(report_.counters);
   }
 
-  [[nodiscard]] std::string place() const { return !failed_at.empty() ? failed_at : lines_ ? lines_->place(row) : ""; }
+  [[nodiscard]] std::string failure_place() const {
+    if (earlier_row && earlier_row->file.empty()) return "";
+    if (!failed_at.empty()) return failed_at;
+    if (earlier_row) return fmt::format("{} at byte {}", earlier_row->file, earlier_row->offset);
+    return lines_ ? lines_->place(row) : "";
+  }
 
-  [[nodiscard]] std::string_view file() const override { return lines_ ? lines_->file() : ""; }
-  [[nodiscard]] std::uint64_t offset() const override { return lines_ ? lines_->offset(row) : 0; }
+  [[nodiscard]] RowPlace reader_place() const override {
+    return lines_ ? RowPlace{lines_->file(), lines_->offset(row)} : RowPlace{};
+  }
   [[nodiscard]] Buffer allocate(std::size_t size) override { return workspace_.pool.allocate(size); }
   [[nodiscard]] const MemoryLimits& limits() const override { return workspace_.limits; }
   [[nodiscard]] std::size_t table_bytes() const override { return kTableShares * share_; }
@@ -75,7 +83,8 @@ class Attempt final : public Task, public TaskMemory {
  private:
   void open_outputs() {
     for (const ShuffleTarget& target : spec_.shuffles)
-      shuffles_.try_emplace(target.shuffle, spec_, target, share_, *this, exchange_, report_);
+      shuffles_.try_emplace(target.shuffle, spec_, target, workspace_.plan.shuffles.at(target.shuffle), share_, *this,
+                            exchange_, report_);
     for (const FileTarget& target : spec_.files) {
       files_.try_emplace(target.output, target.path, workspace_.plan.outputs.at(target.output), *this,
                          workspace_.cancelled);
@@ -108,7 +117,7 @@ class Attempt final : public Task, public TaskMemory {
     reducer->open();
     const auto& input = std::get<ShuffleInput>(spec_.inputs.at(0));
     const std::unique_ptr<RecordStream> records =
-        open_reduce_input(input, share_, workspace_, *this, exchange_, report_.tally);
+        open_reduce_input(input, share_, workspace_, *this, exchange_, report_);
     reducer->read(*records);
     reducer->close();
     count(Builtin::REDUCE_INPUT_RECORDS, records->count());
@@ -148,7 +157,7 @@ AttemptReport run_attempt(const TaskSpec& spec, Workspace& workspace, Exchange& 
   try {
     attempt.run();
   } catch (...) {
-    return {spec.id, current_failure([&] { return attempt.place(); })};
+    return {spec.id, current_failure([&] { return attempt.failure_place(); })};
   }
   const auto elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - start);
   report.tally[workspace.stages[spec.id.stage].reads ? Builtin::MILLIS_REDUCES : Builtin::MILLIS_MAPS] +=

@@ -34,6 +34,7 @@ struct ShuffleTarget {
   ShuffleId shuffle = 0;
   std::uint32_t partitions = 1;  ///< Of the records in a run.
   std::uint32_t readers = 1;     ///< About how many tasks will read each run.
+  bool may_combine = true;
 };
 
 struct FileTarget {
@@ -47,6 +48,7 @@ struct TaskSpec {
   std::vector<ShuffleTarget> shuffles;
   std::vector<FileTarget> files;
   std::uint64_t stage_bytes = 0;  ///< The input of all the stage's tasks.
+  std::uint32_t stage_tasks = 1;
 };
 
 struct ShuffleOutput {
@@ -60,6 +62,7 @@ struct AttemptReport {
   std::vector<ShuffleOutput> shuffles{};
   Tally tally{};
   Counters counters{};
+  std::uint64_t input_digest = 0;  ///< If the shuffle that it read needs one.
 };
 
 }  // namespace mr::detail

@@ -18,6 +18,14 @@ void job_with_a_mistake(mr::Job& job) {
       .write_text("out");
 #elif defined(CSV_FIELD_IS_A_VECTOR)          // Read anything else as a string
   job.read_csv<std::tuple<int, std::vector<int> > >("in").write_text("out");
+#elif defined(COMPARATOR_RETURNS_AN_INT)      // A comparator returns bool
+  lines.sort_with([](std::string_view a, std::string_view b) { return a.compare(b); }).write_text("out");
+#elif defined(VIEW_OF_A_FOLDS_RESULT)         // Map the values to std::string first
+  lines.key_by([](std::string_view line) { return line.size(); })
+      .reduce_by_key([](std::string_view a, std::string_view b) { return std::string(a).append(b); })
+      .write_text("out");
+#elif defined(FOLD_AFTER_A_SECONDARY_SORT)    // After sort_values
+  pairs.group_by_key().sort_values().sum().write_text("out");
 #else
   pairs.write_text("out");
 #endif

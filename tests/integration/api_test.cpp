@@ -73,6 +73,24 @@ TEST_F(Api, AggregateFinishesItsAccumulator) {
   EXPECT_THAT(lines, ElementsAre("a\t2", "b\t2.5"));
 }
 
+TEST_F(Api, AnAccumulatorMayBeLarge) {
+  struct Histogram {
+    std::array<std::int32_t, 20'000> bins;
+  };
+  options.memory = 2 << 20;
+  Lines rows;
+  for (int i = 0; i < 600; ++i) rows.push_back(std::to_string(i % 3) + "," + std::to_string(i % 2));
+  const Lines lines = run(join_lines(rows), [](Job& job) {
+    job.read_csv<std::pair<int, std::size_t>>(job.input(0))
+        .aggregate(
+            Histogram{}, [](Histogram& histogram, std::size_t bin) { ++histogram.bins.at(bin); },
+            [](Histogram& a, const Histogram& b) { a.bins[1] += b.bins[1]; },
+            [](const Histogram& total) { return total.bins[1]; })
+        .write_text(job.output());
+  });
+  EXPECT_THAT(lines, ElementsAre("0\t100", "1\t100", "2\t100"));
+}
+
 TEST_F(Api, SortKeepsTheSignOfZero) {
   const auto job = [](Job& plan) {
     plan.read_lines(plan.input(0)).map(parse<double>).sort().write_text(plan.output());

@@ -68,6 +68,58 @@ TEST_F(Examples, MaxTemperatureOnRealRecords) {
               ElementsAre("1949\t12", "1950\t22"));
 }
 
+TEST_F(Examples, HottestByYearAndSortByTemperature) {
+  const Lines records{weather("1950", "+00051"), weather("1949", "-00111"), weather("1950", "+99999"),
+                      weather("1950", "+00221")};
+  const std::string input = records[0] + records[1] + records[2] + records[3];
+  EXPECT_THAT(output_of("hottest-by-year", {}, input), ElementsAre("1949\t-11", "1950\t22"));
+  const Lines expected = lines_of("-11\t" + records[1] + "5\t" + records[0] + "22\t" + records[3]);
+  EXPECT_EQ(output_of("sort-by-temperature", {"--reducers", "3"}, input), expected);
+  EXPECT_EQ(output_of("sort-by-temperature", {"--reducers", "1", "-D", "order=partial"}, input), expected);
+  EXPECT_EQ(start("sort-by-temperature", {"-D", "order=any"}).status, 2);
+}
+
+TEST_F(Examples, Sessions) {
+  EXPECT_THAT(sorted(output_of("sessions", {}, "u,3601,/a\nv,5,/b\nu,0,/c\nu,1800,/d\nu,1800,/e\n")),
+              ElementsAre("u\t2\t4", "v\t1\t1"));
+}
+
+TEST_F(Examples, Grep) {
+  EXPECT_THAT(output_of("grep", {"-D", "pattern=x=([a-z]+)", "-D", "group=1"}, "x=c x=b\nx=1\nx=c,x=a\n"),
+              ElementsAre("2\tc", "1\ta", "1\tb"));
+  EXPECT_EQ(start("grep", {"-D", "pattern=("}).status, 2);
+}
+
+TEST_F(Examples, SalesByArea) {
+  const auto variant = [this](const std::string& name, const char* reducers) {
+    return output_of("sales-by-area", {"-Dvariant=" + name, "--reducers", reducers},
+                     "b,1,west\naa,2,east\nb,4,east\nb,8,west\n");
+  };
+  variant("partitioner", "1");
+  EXPECT_EQ(read_parts(out), (std::vector<Lines>{{}, {"aa\t2", "b\t4"}, {}, {"b\t9"}}));
+  EXPECT_THAT(variant("combiner", "1"), ElementsAre("aa\teast:2", "b\teast:4,west:9"));
+  EXPECT_THAT(variant("struct-value", "1"), ElementsAre("east\t2\t6", "west\t2\t9"));
+  EXPECT_THAT(variant("struct-key", "1"), ElementsAre("aa\teast\t2", "b\teast\t4", "b\twest\t9"));
+  EXPECT_THAT(variant("raw-comparator", "3"), ElementsAre("east/b\t4", "west/b\t9", "east/aa\t2"));
+  EXPECT_THAT(variant("sort-comparator", "3"), ElementsAre("aa\teast\t2", "b\teast\t4", "b\twest\t9"));
+  EXPECT_THAT(variant("grouping-comparator", "4"), ElementsAre("east\t6", "west\t9"));
+}
+
+TEST_F(Examples, ASortOfMoreRunsThanFilesMayBeOpen) {
+  const Lines lines = lines_of(Random(1).text(6'000'000, "abcdefghijklmnopqrstuvwxyz\n"));
+  dir.write("in", join_lines(lines));
+  const Process::Ending ending = Process({"sh", "-c", R"(ulimit -n 32 && exec "$@")", "sh", program("sort-lines"),
+                                          "--memory=1M", "--threads=8", in, out})
+                                     .finish();
+  ASSERT_EQ(ending.status, 0) << ending.err;
+  EXPECT_TRUE(read_output(out) == sorted(lines));
+}
+
+TEST_F(Examples, TheCountersFileCannotBeAnInput) {
+  EXPECT_EQ(Process({program("wordcount"), "--counters", dir.write("in", "a"), in, out}).finish().status, 2);
+  EXPECT_EQ(read_file(in), "a");
+}
+
 TEST_F(Examples, BadInputExitsWithOneAndNoOutput) {
   const Process::Ending ending = start("sales-by-model", {}, "m,1,a\nm,many,a\n");
   EXPECT_EQ(ending.status, 1);

@@ -47,6 +47,16 @@ TEST_F(Failures, AnExceptionInACombinerOrAReducerNamesTheKey) {
               AllOf(HasSubstr("key \"b\": user code threw"), HasSubstr("reduce task 0")));
 }
 
+TEST_F(Failures, AnExceptionInAFoldAfterAShuffleNamesItsKey) {
+  const auto job = [](Job& plan) {
+    plan.read_csv<std::pair<char, int>>(plan.inputs())
+        .sort()
+        .reduce_by_key([](int /*a*/, int /*b*/) -> int { throw std::domain_error("two"); })
+        .write_text(plan.output());
+  };
+  EXPECT_THAT(failure_of("a,1\na,2\nb,3\n", job), HasSubstr("key \"a\": two"));
+}
+
 TEST_F(Failures, ATaskIsTriedFourTimes) {
   int attempts = 0;
   const auto busy = [&](std::string_view /*line*/) -> bool {
@@ -118,6 +128,19 @@ TEST_F(Failures, AFailedWriteNamesTheOutputOrTheScratchDirectory) {
   EXPECT_THAT(failure_of(sort_lines), HasSubstr("out: cannot write: File too large"));
   options.memory = 1 << 20;
   EXPECT_THAT(failure_of(sort_lines), HasSubstr("(the --scratch directory): cannot write: File too large"));
+}
+
+TEST_F(Failures, AFailedWriteFailsTheJobEvenIfUserCodeCatchesIt) {
+  dir.write("in", std::string(1000, '\n'));
+  const auto careless = [](std::string_view /*line*/, auto& emit) {
+    try {
+      emit(std::string(1000, 'x'));
+    } catch (const Error&) {
+    }
+  };
+  const FileSizeLimit limit;
+  EXPECT_THAT(failure_of([&](Job& job) { job.read_lines(in).flat_map<std::string>(careless).write_text(out); }),
+              HasSubstr("out: cannot write"));
 }
 
 TEST_F(Failures, ASessionGoesOnAfterAFailedJob) {

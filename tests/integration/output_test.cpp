@@ -101,10 +101,12 @@ TEST_F(Output, TheNextRunRemovesWhatAKilledOneLeftButNotWhatALiveOneUses) {
 TEST_F(Output, AnOutputThatACrashLeftSetAsideComesBack) {
   dir.write(".mr-staging-abcdef/aside/out/part-r-00000", "old\n");
   dir.write(".mr-staging-abcdef/aside/out/_SUCCESS", "");
+  dir.write(".mr-staging-abcdef/lock", "");
+  dir.write(".mr-staging-notes/mine", "");
   dir.write("in", "a\n");
   EXPECT_THROW(Session(options).run(copy_lines), Error) << "the output exists again";
   EXPECT_THAT(read_output(out), ElementsAre("old"));
-  EXPECT_THAT(names_in(dir.path()), ElementsAre("in", "out"));
+  EXPECT_THAT(names_in(dir.path()), ElementsAre(".mr-staging-notes", "in", "out"));
 }
 
 }  // namespace

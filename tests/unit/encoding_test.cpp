@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <mr/detail/compare.hpp>
 #include <mr/detail/encoding.hpp>
 
 #include <cmath>
@@ -96,6 +97,7 @@ std::string fault() {
     const std::string b_bytes = encode_to_string<Role::key>(b);
     if ((a < b) != (a_bytes < b_bytes) || (a == b) != (a_bytes == b_bytes))
       return "order, in draw " + std::to_string(i);
+    if (compare(a, b) != (a_bytes <=> b_bytes)) return "compare, in draw " + std::to_string(i);
     if (!survives<Role::key>(a) || !survives<Role::value>(a)) return "round trip, in draw " + std::to_string(i);
   }
   return "";

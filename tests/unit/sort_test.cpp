@@ -4,6 +4,7 @@
 
 #include "shuffle/rank_index.hpp"
 #include "sort/merge.hpp"
+#include "sort/merge_sort.hpp"
 #include "sort/radix_sort.hpp"
 #include "support/files.hpp"
 
@@ -82,6 +83,21 @@ TEST(RadixSort, EqualsStableSort) {
   }
 }
 
+TEST(MergeSort, EqualsStableSortAndKeepsEveryElementUnderAnyComparator) {
+  const auto sort = [](Rows rows, auto less) {
+    merge_sort(std::span(rows), Rows(rows.size() / 2).data(), less, [](const auto& /*soon*/) {});
+    return rows;
+  };
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    Random random(seed);
+    Rows rows = random_rows(random, 1000);
+    ASSERT_TRUE(sort(rows, [](const auto& a, const auto& b) { return a.first < b.first; }) == stably_sorted(rows))
+        << "seed " << seed;
+    const Rows scrambled = sort(rows, [&](const auto& /*a*/, const auto& /*b*/) { return random.below(3) != 0; });
+    ASSERT_TRUE(sort(scrambled, std::less{}) == sort(rows, std::less{})) << "seed " << seed;
+  }
+}
+
 TEST(Merge, EqualsStableSortAndMarksRepeatedKeys) {
   for (std::uint64_t seed = 0; seed < 400; ++seed) {
     Random random(seed);
@@ -91,7 +107,7 @@ TEST(Merge, EqualsStableSortAndMarksRepeatedKeys) {
       sources.emplace_back(
           [run, next = std::size_t{0}]() mutable { return next == run.size() ? Buffer() : block_of(run[next++]); });
     }
-    const std::unique_ptr<RecordStream> merged = merge(std::move(sources));
+    const std::unique_ptr<RecordStream> merged = merge(std::move(sources), {});
     Rows result;
     for (const SortedRecord* record = nullptr; (record = merged->peek()) != nullptr; merged->pop()) {
       ASSERT_EQ(record->repeats_key, !result.empty() && result.back().first == record->key()) << "seed " << seed;
@@ -104,11 +120,9 @@ TEST(Merge, EqualsStableSortAndMarksRepeatedKeys) {
 RankRange range_of(const std::vector<std::vector<Rows>>& runs, std::size_t first, std::size_t end) {
   std::map<RunId, std::vector<Fence>> fences;
   for (std::uint32_t run = 0; run < runs.size(); ++run) {
-    for (const Rows& block : runs[run])
-      fences[{{}, run}].push_back(
-          {block[0].first.substr(0, Fence::kKeyLimit), static_cast<std::uint32_t>(block.size())});
+    for (const Rows& block : runs[run]) fences[{{}, run}].push_back({block[0].first, block.size(), 1});
   }
-  return RankIndex({fences.begin(), fences.end()}).range(first, end);
+  return RankIndex({fences.begin(), fences.end()}, {.partitioning = Partitioning::by_rank}).range(first, end);
 }
 
 Rows rows_in(const RankRange& range, const std::vector<std::vector<Rows>>& runs) {

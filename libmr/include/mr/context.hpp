@@ -22,16 +22,20 @@ class Context {
   [[nodiscard]] const Config& config() const { return scope_.config; }
 
   /// The file of the current record. Empty in setup, in cleanup and after a shuffle.
-  [[nodiscard]] std::string_view file() const { return scope_.file(); }
+  [[nodiscard]] std::string_view file() const { return scope_.place().file; }
   /// The offset of the current record's first byte in that file, after decompression.
-  [[nodiscard]] std::uint64_t offset() const { return scope_.offset(); }
+  [[nodiscard]] std::uint64_t offset() const { return scope_.place().offset; }
 
   /// The number of this task in its stage, from 0. In a reducer it is the partition.
   [[nodiscard]] std::uint32_t task() const { return scope_.id.task; }
+  /// How many tasks the stage has.
+  [[nodiscard]] std::uint32_t tasks() const { return scope_.tasks; }
   /// How many attempts at this task came before.
   [[nodiscard]] std::uint32_t attempt() const { return scope_.id.attempt; }
 
  private:
+  friend detail::Scope& scope_of(Context& context) { return context.scope_; }
+
   detail::Scope& scope_;
 };
 

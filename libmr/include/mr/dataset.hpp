@@ -1,15 +1,21 @@
 #pragma once
 
+#include <mr/detail/concurrent_step.hpp>
 #include <mr/detail/plan.hpp>
 #include <mr/detail/reducers.hpp>
+#include <mr/detail/sample_steps.hpp>
 #include <mr/detail/steps.hpp>
 
 #include <typeinfo>
 
 namespace mr {
 
-template <class Pairs>
+template <class Pairs, class ValueOrder = detail::Nothing>
 class Grouped;
+
+struct SortOptions {
+  std::optional<std::size_t> parts{};  ///< Fixes their number, whatever --reducers says.
+};
 
 /// Rows of type T that a job will compute. Its methods only add to the plan.
 ///
@@ -43,6 +49,22 @@ class Dataset {
     return std::move(*this).template then<Out>(detail::MapStep<F>{{std::move(function)}});
   }
 
+  /// Like `map`, for a function that mostly waits: each task calls `threads` copies of it at a time. The rows keep
+  /// their order.
+  template <class F>
+  [[nodiscard]] auto map_concurrently(F function, std::size_t threads = 10) && {
+    using Out = detail::RowResult<F, T>;
+    static_assert(detail::Returned<Out>, "map_concurrently() takes a function of (row) that returns the new row.");
+    detail::require_encodable<std::pair<T, Out>>();
+    return std::move(*this).template then<Out>(detail::ConcurrentStep<T, Out, F>(std::move(function), threads));
+  }
+
+  /// The rows that a SplitSampler, an IntervalSampler or a RandomSampler picks. Reading stops once it has enough.
+  template <class Sampler>
+  [[nodiscard]] auto sample(Sampler sampler) && {
+    return std::move(*this).template then<T>(detail::SampleStep<T>(detail::SampleChooser(sampler)));
+  }
+
   /// The rows for which `predicate(row)` holds.
   template <class F>
   [[nodiscard]] auto filter(F predicate) && {
@@ -53,10 +75,13 @@ class Dataset {
   }
 
   /// Any number of rows for each row. `flat_map(f)` takes them from the range or optional that `f(row)` returns.
-  /// `flat_map<Out>(f)` calls `f(row, emit)`, and `emit(parts...)` makes the row `Out{parts...}`.
+  /// `flat_map<Out>(f)` calls `f(row, emit)`, and `emit(parts...)` makes the row `Out{parts...}`. A class
+  /// may name that type itself, as `Emits`.
   template <class Out = void, class F>
   [[nodiscard]] auto flat_map(F function) && {
-    if constexpr (std::is_void_v<Out>) {
+    if constexpr (std::is_void_v<Out> && requires { typename F::Emits; }) {
+      return std::move(*this).template flat_map<typename F::Emits>(std::move(function));
+    } else if constexpr (std::is_void_v<Out>) {
       using Results = detail::RowResult<F, T>;
       static_assert(detail::Flattenable<Results>,
                     "flat_map() takes a function of (row) that returns a range or an optional. For a function of "
@@ -96,22 +121,63 @@ class Dataset {
     return std::move(*this).group_by_key().aggregate(std::move(parts)...);
   }
 
+  /// Groups the rows by `group_of(row)`, and orders each group by `order_of(row)`.
+  template <class G, class O>
+  [[nodiscard]] auto secondary_sort(G group_of, O order_of) && {
+    return std::move(*this).key_by(std::move(group_of)).group_by_key().sort_values_by(std::move(order_of));
+  }
+
+  /// One of each row, in ascending order within each part.
+  [[nodiscard]] auto distinct() && {
+    return std::move(*this)
+        .map([](const T& row) {
+          return std::pair{row, detail::Nothing{}};
+        })
+        .group_by_key()
+        .min()
+        .map([](const std::pair<T, detail::Nothing>& row) -> const T& { return row.first; });
+  }
+
   /// The rows in ascending order, across all parts, which get equal shares of them. Ties keep their order.
   /// Structs compare field by field, text by bytes, and NaN comes last.
-  [[nodiscard]] Dataset<T> sort() && {
-    if constexpr (detail::kTraits<T>.has_floats) {
-      return std::move(*this).sort_by([](const T& row) -> const T& { return row; });
-    } else {
-      return std::move(*this).template sort_as<detail::AllKey<T>>();
-    }
-  }
+  [[nodiscard]] Dataset<T> sort(SortOptions options = {}) && { return std::move(*this).sort_rows({}, options); }
 
   /// Like `sort`, by `key_of(row)`.
   template <class F>
-  [[nodiscard]] Dataset<T> sort_by(F key_of) && {
-    return std::move(*this)
-        .key_by(std::move(key_of))
-        .template sort_as<detail::ValueUnderKey<detail::RowResult<F, T>, T>>();
+  [[nodiscard]] Dataset<T> sort_by(F key_of, SortOptions options = {}) && {
+    using Key = detail::RowResult<F, T>;
+    return std::move(*this).key_by(std::move(key_of)).template sort_as<detail::ValueUnderKey<Key, T>>({}, options);
+  }
+
+  /// Like `sort`, by `less(a, b)`, a strict weak order.
+  template <class F>
+  [[nodiscard]] Dataset<T> sort_with(F less, SortOptions options = {}) && {
+    return std::move(*this).sort_rows(detail::on_decoded<T>(std::move(less)), options);
+  }
+
+  /// Hashes the rows to parts by `key_of(row)`, and sorts each part by it.
+  template <class F>
+  [[nodiscard]] Dataset<T> partial_sort_by(F key_of) && {
+    return std::move(*this).key_by(std::move(key_of)).group_by_key().values();
+  }
+
+  /// Takes the rows as keys, and writes the SplitPoints that cut them into `parts` equal parts to a new directory.
+  /// Too few different keys give fewer parts. `less` is the comparator of the shuffles that will use the points.
+  template <class... Less>
+  void write_split_points(std::string directory, std::size_t parts, Less... less) && {
+    auto keys = std::move(*this).flat_map(detail::KeysAndTheirCount<T>{}).group_by_key().partitions(1);
+    const auto write = [&](auto shuffle) {
+      std::move(shuffle)
+          .template reduce<std::string>(detail::SplitPointPicker<T>{detail::checked_partition_count(parts)})
+          .write_text(std::move(directory));
+    };
+    if constexpr (sizeof...(Less) == 0) {
+      write(std::move(keys));
+    } else {
+      write(std::move(keys).order_by([less...](const std::optional<T>& a, const std::optional<T>& b) mutable {
+        return b && (!a || (less(*a, *b), ...));
+      }));
+    }
   }
 
   /// Writes each row as a line of tab-separated fields, to part files in a new directory.
@@ -126,26 +192,43 @@ class Dataset {
   // clang-format off
   template <class F> [[nodiscard]] auto map(F function) const& { return shared().map(std::move(function)); }
   template <class F> [[nodiscard]] auto filter(F predicate) const& { return shared().filter(std::move(predicate)); }
+  template <class F> [[nodiscard]] auto sample(F sampler) const& { return shared().sample(std::move(sampler)); }
+  template <class F> [[nodiscard]] auto key_by(F key_of) const& { return shared().key_by(std::move(key_of)); }
+  template <class... A> [[nodiscard]] auto aggregate(A... all) const& { return shared().aggregate(std::move(all)...); }
   template <class Out = void, class F> [[nodiscard]] auto flat_map(F function) const& {
     return shared().template flat_map<Out>(std::move(function));
   }
-  template <class F> [[nodiscard]] auto key_by(F key_of) const& { return shared().key_by(std::move(key_of)); }
-  [[nodiscard]] auto group_by_key() const& { return shared().group_by_key(); }
+  template <class F> [[nodiscard]] auto map_concurrently(F function, std::size_t threads = 10) const& {
+    return shared().map_concurrently(std::move(function), threads);
+  }
   template <class F> [[nodiscard]] auto reduce_by_key(F function) const& {
     return shared().reduce_by_key(std::move(function));
   }
-  template <class... Parts> [[nodiscard]] auto aggregate(Parts... parts) const& {
-    return shared().aggregate(std::move(parts)...);
+  template <class G, class O> [[nodiscard]] auto secondary_sort(G group_of, O order_of) const& {
+    return shared().secondary_sort(std::move(group_of), std::move(order_of));
   }
-  [[nodiscard]] Dataset<T> sort() const& { return shared().sort(); }
-  template <class F> [[nodiscard]] Dataset<T> sort_by(F key_of) const& { return shared().sort_by(std::move(key_of)); }
+  [[nodiscard]] auto group_by_key() const& { return shared().group_by_key(); }
+  [[nodiscard]] auto distinct() const& { return shared().distinct(); }
+  [[nodiscard]] Dataset<T> sort(SortOptions options = {}) const& { return shared().sort(options); }
+  template <class F> [[nodiscard]] Dataset<T> sort_by(F key_of, SortOptions options = {}) const& {
+    return shared().sort_by(std::move(key_of), options);
+  }
+  template <class F> [[nodiscard]] Dataset<T> sort_with(F less, SortOptions options = {}) const& {
+    return shared().sort_with(std::move(less), options);
+  }
+  template <class F> [[nodiscard]] Dataset<T> partial_sort_by(F key_of) const& {
+    return shared().partial_sort_by(std::move(key_of));
+  }
+  template <class... Less> void write_split_points(std::string directory, std::size_t parts, Less... less) const& {
+    shared().write_split_points(std::move(directory), parts, std::move(less)...);
+  }
   void write_text(std::string directory) const& { shared().write_text(std::move(directory)); }
   // clang-format on
 
  private:
   template <class, class, class...>
   friend class Dataset;
-  template <class>
+  template <class, class>
   friend class Grouped;
 
   /// Copies of a dataset share this, so that its steps enter the plan once.
@@ -210,11 +293,23 @@ class Dataset {
             plan_->add({std::string(name), typeid(Reader).name(), detail::ShuffleSource{shuffle, std::move(make)}})};
   }
 
+  Dataset<T> sort_rows(detail::KeyTest less, SortOptions options) && {
+    if constexpr (detail::kTraits<T>.has_floats) {
+      // As a key alone, the row would lose the sign of its zeros.
+      return std::move(*this)
+          .key_by([](const T& row) -> const T& { return row; })
+          .template sort_as<detail::ValueUnderKey<T, T>>(std::move(less), options);
+    } else {
+      return std::move(*this).template sort_as<detail::AllKey<T>>(std::move(less), options);
+    }
+  }
+
   template <class Layout>
-  Dataset<typename Layout::Out> sort_as() && {
+  Dataset<typename Layout::Out> sort_as(detail::KeyTest less, SortOptions options) && {
     detail::require_encodable<T>();
-    const detail::ShuffleId shuffle =
-        shuffle_into<detail::ShuffleSink<T, Layout>>("sort", {.partitioning = detail::Partitioning::by_rank});
+    detail::Shuffle spec{.partitioning = detail::Partitioning::by_rank, .order = {std::move(less)}};
+    if (options.parts) spec.partitions = detail::checked_partition_count(*options.parts);
+    const detail::ShuffleId shuffle = shuffle_into<detail::ShuffleSink<T, Layout>>("sort", std::move(spec));
     return read_shuffle<typename Layout::Out, detail::RowReader<Layout>>("sort", shuffle);
   }
 

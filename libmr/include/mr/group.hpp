@@ -1,7 +1,7 @@
 #pragma once
 
-#include <mr/detail/encoding.hpp>
-#include <mr/detail/record.hpp>
+#include <mr/detail/key_order.hpp>
+#include <mr/detail/sinks.hpp>
 
 #include <iterator>
 
@@ -11,12 +11,18 @@ namespace detail {
 template <class K, class V>
 class GroupReader;
 
+/// How a reducer finds its groups, and its keys and values in the records.
+struct Grouping {
+  KeyOrder order{};
+  KeyHolds key_holds = KeyHolds::key;
+};
+
 /// Throws an Error that says so.
 [[noreturn]] void fail_second_pass();
 }  // namespace detail
 
-/// The values of one key, in upstream order. They are streamed, so a group may be larger than memory, can be read
-/// once, and may be left early. A value, and any string_view in it, is valid until the iterator moves.
+/// The values of one group, by key and then in upstream order. They are streamed, so a group may be larger than memory,
+/// can be read once, and may be left early. A value, and any string_view in it, is valid until the iterator moves.
 template <class K, class V>
 class Group {
  public:
@@ -58,25 +64,66 @@ class Group {
   }
   [[nodiscard]] Iterator end() { return {}; }
 
+  /// The key of the value that the iterator is at, valid as long as that value is.
+  [[nodiscard]] K key() {
+    if (record_ == nullptr) detail::fail_second_pass();
+    return decode_key(record_->key(), text_);
+  }
+
  private:
   friend class detail::GroupReader<K, V>;
 
-  explicit Group(detail::RecordStream& records) : records_(records) {}
+  explicit Group(detail::Grouping grouping) : grouping_(std::move(grouping)), plain_(grouping_.order.is_plain()) {}
+
+  /// Starts the group of the stream's next record, if there is one.
+  bool start(detail::RecordStream& records) {
+    records_ = &records;
+    record_ = records.peek();
+    if (record_ == nullptr) return false;
+    // The key has to outlive the block that it came in.
+    if (key_room_.size() < record_->key_size + detail::kPadding) key_room_.resize(record_->key_size + detail::kPadding);
+    first_key_ = {key_room_.data(), record_->key().copy(key_room_.data(), record_->key_size)};
+    if (grouping_.order.group_prefix != nullptr) prefix_size_ = grouping_.order.group_prefix(first_key_);
+    return true;
+  }
 
   /// Moves to the group's next record, if it has one.
   [[gnu::always_inline]] bool step() {
-    records_.pop();
-    const detail::SortedRecord* next = records_.peek();
-    record_ = next != nullptr && next->repeats_key ? next : nullptr;
+    text_.clear();
+    record_ = nullptr;
+    records_->pop();
+    const detail::SortedRecord* next = records_->peek();
+    record_ = next != nullptr && (next->repeats_key || (!plain_ && joins(*next))) ? next : nullptr;
     return record_ != nullptr;
   }
 
-  [[gnu::always_inline]] void decode_value() {
-    value_.emplace(detail::decode<detail::Role::value, V>(record_->value(), text_));
+  [[nodiscard]] bool joins(const detail::Record& record) const {
+    if (grouping_.order.group_prefix == nullptr) return grouping_.order.in_one_group(first_key_, record.key());
+    return record.key_size >= prefix_size_ &&
+           detail::common_prefix(first_key_.data(), record.data, 0, prefix_size_) == prefix_size_;
   }
 
-  detail::RecordStream& records_;
+  K decode_key(std::string_view bytes, detail::DecodedText& text) const {
+    detail::Decoder<detail::Role::key> decoder(bytes, text);
+    return grouping_.key_holds == detail::KeyHolds::key ? decoder.read<K>() : decoder.read<K, false>();
+  }
+
+  [[gnu::always_inline]] void decode_value() {
+    if (grouping_.key_holds == detail::KeyHolds::key_and_value) {
+      value_.emplace(detail::decode<detail::Role::key, V>(
+          {record_->data + prefix_size_, record_->key_size - prefix_size_}, text_));
+    } else {
+      value_.emplace(detail::decode<detail::Role::value, V>(record_->value(), text_));
+    }
+  }
+
+  detail::Grouping grouping_;
+  bool plain_;
+  detail::RecordStream* records_ = nullptr;
   const detail::SortedRecord* record_ = nullptr;
+  std::string key_room_;
+  std::string_view first_key_;  ///< Encoded and padded.
+  std::size_t prefix_size_ = 0;
   std::optional<V> value_;
   detail::DecodedText text_;
 };

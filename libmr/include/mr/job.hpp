@@ -12,7 +12,7 @@ namespace detail {
 template <class T, class Parser>
 void push_all(Parser& parser, Task& task, Consumers consumers) {
   const Outlet<T> outlet(std::move(consumers));
-  for (std::span<const T> rows; !(rows = parser.next_batch()).empty(); task.settle()) {
+  for (std::span<const T> rows; outlet.wants_rows() && !(rows = parser.next_batch()).empty(); task.settle()) {
     outlet.push(rows, task.row);
     task.count(Builtin::MAP_INPUT_RECORDS, rows.size());
   }

@@ -8,5 +8,9 @@
 #include <mr/error.hpp>
 #include <mr/grouped.hpp>
 #include <mr/job.hpp>
+#include <mr/keys.hpp>
+#include <mr/library.hpp>
+#include <mr/samplers.hpp>
 #include <mr/session.hpp>
+#include <mr/split_points.hpp>
 #include <mr/text.hpp>

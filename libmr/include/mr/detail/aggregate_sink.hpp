@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mr/detail/folds.hpp>
 #include <mr/detail/key_table.hpp>
 #include <mr/detail/ownership.hpp>
 #include <mr/detail/sinks.hpp>
@@ -11,8 +12,15 @@ namespace mr::detail {
 template <class K, class V, class Fold>
 class AggregateSink {
  public:
-  AggregateSink(Task& task, ShuffleId shuffle, const Fold& fold)
-      : task_(task), writer_(task, shuffle), fold_(fold), table_(task), key_space_(task.allocate(kKeySpace)) {}
+  AggregateSink(Task& task, ShuffleId shuffle, const Fold& fold, RowPartitioner<K, V> partitioner)
+      : task_(task),
+        batch_(task.shuffle_writer(shuffle)),
+        partitioner_(std::move(partitioner)),
+        fold_(fold),
+        table_(task),
+        key_space_(task.allocate(kKeySpace)) {
+    if (!batch_.may_combine()) stop_folding(std::numeric_limits<std::uint64_t>::max());
+  }
 
   [[gnu::always_inline]] void add(const std::pair<K, V>& row) {
     const auto& [key, value] = row;
@@ -38,7 +46,7 @@ class AggregateSink {
       try {
         for (; probe != probes.data() + probes.size(); ++probe) fold_in(probe->key, probe->hash, probe->value);
       } catch (...) {
-        task_.row = probe->row;
+        blame(*probe);
         throw;
       }
       after_folding(probes.size());
@@ -55,8 +63,13 @@ class AggregateSink {
 
  private:
   using Partial = typename Fold::Partial;
-  static constexpr std::size_t kWords = kTraits<K>.fixed ? std::min<std::size_t>(kTraits<K>.size / 8 + 1, 3) : 3;
-  using Table = KeyTable<kWords, Kept<Partial>>;
+  /// With a user's partitioner, a key in the table ends in its partition, so that values meet only within one.
+  static constexpr std::size_t kPartitionBytes = 3;
+  static constexpr std::size_t kWords =
+      kTraits<K>.fixed ? std::min<std::size_t>((kTraits<K>.size + kPartitionBytes) / 8 + 1, 3) : 3;
+  static constexpr bool kBoxed = sizeof(Partial) > 256;
+  using Held = std::conditional_t<kBoxed, Boxed<Partial>, Kept<Partial>>;
+  using Table = KeyTable<kWords, Held>;
   using Key = typename Table::Key;
 
   static constexpr bool kDeferrable =
@@ -75,20 +88,22 @@ class AggregateSink {
 
   /// Counts a record and packs its key, which is valid until the waiting probes are done.
   [[gnu::always_inline]] Key pack(const K& key, const V& value) {
-    const std::string_view bytes = padded_key(key);
-    bytes_ += bytes.size() + encoded_bound<Role::value>(value);
-    return Key::of(bytes);
-  }
-
-  [[gnu::always_inline]] std::string_view padded_key(const K& key) {
+    bytes_ += encoded_bound<Role::value>(value);
     if constexpr (std::same_as<K, std::string_view>) {
-      if (is_input(key.data())) [[likely]]
-        return {as_input(key.data()), key.size()};
+      if (is_input(key.data()) && !partitioner_) [[likely]] {
+        bytes_ += key.size();
+        return Key::of({as_input(key.data()), key.size()});
+      }
     }
     char* const start = key_space_.data() + key_space_used_;
-    const std::string_view bytes(start, encode<Role::key>(start, key));
+    std::string_view bytes(start, encode<Role::key>(start, key));
+    bytes_ += bytes.size();
+    if (partitioner_) [[unlikely]] {
+      store(start + bytes.size(), partitioner_(key, value, batch_.partitions()));
+      bytes = {start, bytes.size() + kPartitionBytes};
+    }
     if (bytes.size() > Key::kInline) key_space_used_ += bytes.size();
-    return bytes;
+    return Key::of(bytes);
   }
 
   [[gnu::always_inline]] void defer(const Key& key, const V& value) {
@@ -98,6 +113,16 @@ class AggregateSink {
     *next_probe_++ = {key, hash, task_.row, value};
     if (next_probe_ == probes_.data() + probes_.size() || (key.is_long() && key_space_used_ > kKeySpace - kKeyLimit))
       settle();
+  }
+
+  /// The reader has moved on since the probe's row.
+  void blame(const Probe& probe) {
+    task_.row = probe.row;
+    if (!task_.place().file.empty() && !task_.earlier_row) return;
+    std::string_view key = probe.key.bytes();
+    key.remove_suffix(partitioner_ ? kPartitionBytes : 0);
+    DecodedText text;
+    task_.failed_at = "key " + describe(decode<Role::key, K>(key, text));
   }
 
   void prefetch_long_keys(std::span<const Probe> probes) const {
@@ -111,11 +136,13 @@ class AggregateSink {
   [[gnu::always_inline]] void fold_in(const Key& key, std::uint64_t hash, const V& value) {
     typename Table::Slot& slot = table_.find(key, hash);
     if (slot.key.empty()) [[unlikely]] {
-      table_.insert(slot, key, Kept<Partial>(fold_.start(value)));
-      heap_bytes_ += heap_bytes(slot.value.value);
+      table_.insert(slot, key, Held(fold_.start(value)));
+      heap_bytes_ += bytes_of(slot.value);
       return;
     }
-    if (!fold_.add(slot.value.value, value)) [[unlikely]] {
+    const Added added = fold_.add(slot.value.value, value);
+    if (added == Added::no_change) return;
+    if (added == Added::no_room) [[unlikely]] {
       write_partial(key.bytes(), slot.value.value);
       slot.value.value = fold_.start(value);
     }
@@ -131,6 +158,8 @@ class AggregateSink {
       make_room();
   }
 
+  static std::size_t bytes_of(const Held& held) { return (kBoxed ? sizeof(Partial) : 0) + heap_bytes(held.value); }
+
   [[nodiscard]] std::size_t bytes_held() const { return table_.slot_bytes() + table_.long_key_bytes() + heap_bytes_; }
 
   [[gnu::noinline]] void make_room() {
@@ -138,7 +167,7 @@ class AggregateSink {
     bool full = bytes_held() + growth > memory_limit_;
     if (full && heap_bytes_ != 0) {
       heap_bytes_ = 0;
-      table_.for_each([this](std::string_view /*key*/, Kept<Partial>& kept) { heap_bytes_ += heap_bytes(kept.value); });
+      table_.for_each([this](std::string_view /*key*/, Held& kept) { heap_bytes_ += bytes_of(kept); });
       // Unless this frees half of what the values may take, measuring would soon be due again.
       full = bytes_held() + heap_bytes_ + growth > memory_limit_;
     }
@@ -152,29 +181,38 @@ class AggregateSink {
     table_.clear();
     heap_bytes_ = 0;
     folded_before_table_ = folded_;
-    if (distinct) {
-      // Stop folding, and see much later whether the keys have changed.
-      key_limit_ = 0;
-      fold_again_at_ = passed_ + 16 * rows;
-    }
+    // See much later whether the keys have changed.
+    if (distinct) stop_folding(passed_ + 16 * rows);
+  }
+
+  void stop_folding(std::uint64_t until_passed) {
+    key_limit_ = 0;
+    fold_again_at_ = until_passed;
   }
 
   [[gnu::noinline]] void pass_through(const K& key, const V& value) {
-    bytes_ += writer_.write(key, fold_.start(value)).key_size + encoded_bound<Role::value>(value);
+    const auto partition = partitioner_ ? std::optional(partitioner_(key, value, batch_.partitions())) : std::nullopt;
+    bytes_ += add_record(batch_, key, fold_.start(value), partition).key_size + encoded_bound<Role::value>(value);
     if (++passed_ >= fold_again_at_) key_limit_ = kKeyLimit;
   }
 
   void write_table() {
-    table_.for_each([this](std::string_view key, const Kept<Partial>& kept) { write_partial(key, kept.value); });
+    table_.for_each([this](std::string_view key, const Held& kept) { write_partial(key, kept.value); });
   }
 
   void write_partial(std::string_view key, const Partial& partial) {
-    writer_.write(key, partial);
+    std::optional<std::uint32_t> partition;
+    if (partitioner_) {
+      key = key.substr(0, key.size() - kPartitionBytes);
+      std::memcpy(&partition.emplace(0), key.data() + key.size(), kPartitionBytes);
+    }
+    add_record(batch_, key, partial, partition);
     ++partials_;
   }
 
   Task& task_;
-  ShuffleWriter writer_;
+  BatchWriter& batch_;
+  RowPartitioner<K, V> partitioner_;
   Fold fold_;
   Table table_;
   std::size_t memory_limit_ = task_.table_bytes();

@@ -21,7 +21,12 @@ class ByteSink {
     return cursor_;
   }
   void advance(char* end) { cursor_ = end; }
-  void count_record() { ++records_; }
+  /// Ends the record that began at `start`.
+  void add_record(const char* start, char* end) {
+    last_record_ = start;
+    cursor_ = end;
+    ++records_;
+  }
   [[nodiscard]] std::uint64_t records() const { return records_; }
 
   void put(char byte) { advance(store(reserve(1), byte)); }
@@ -42,6 +47,7 @@ class ByteSink {
 
   char* cursor_ = nullptr;
   char* limit_ = nullptr;
+  const char* last_record_ = nullptr;
   std::uint64_t records_ = 0;
 };
 

@@ -168,6 +168,20 @@ class Decoder {
     }
   }
 
+  /// Passes over a T that is not last.
+  template <class T>
+  void skip() {
+    if constexpr (kTraits<T>.fixed) {
+      at_ += kTraits<T>.size;
+    } else if constexpr (Text<T> && R == Role::key) {
+      at_ += std::strlen(at_) + 1;
+    } else {
+      read<T, false>();
+    }
+  }
+
+  [[nodiscard]] std::string_view rest() const { return {at_, end_}; }
+
  private:
   template <class Word, bool Flipped = false>
   Word take() {

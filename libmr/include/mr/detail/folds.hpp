@@ -1,15 +1,22 @@
 /// A fold turns a key's values into partial results in the mappers, and those into one result in the reducer:
 ///
 ///     Partial start(const V&);
-///     bool add(Partial&, const V&);  // False: the partial is unchanged and full, so start another.
-///     auto total(partials);          // Of all of a key's partials, in upstream order.
+///     Added add(Partial&, const V&);
+///     auto total(partials);  // Of all of a group's partials, in their order. Valid until the next call.
 #pragma once
 
+#include <mr/detail/compare.hpp>
 #include <mr/detail/ownership.hpp>
 
 #include <functional>
 
 namespace mr::detail {
+
+enum class Added {
+  changed,
+  no_change,
+  no_room,  ///< The partial is as it was, and the value has to start another.
+};
 
 __extension__ using WideSum = __int128;
 
@@ -22,12 +29,12 @@ struct SumFold {
   using Partial = std::conditional_t<std::is_signed_v<V>, std::int64_t, std::uint64_t>;
 
   static Partial start(V value) { return value; }
-  static bool add(Partial& partial, V value) {
+  static Added add(Partial& partial, V value) {
     Partial sum = 0;
     if (__builtin_add_overflow(partial, value, &sum)) [[unlikely]]
-      return false;
+      return Added::no_room;
     partial = sum;
-    return true;
+    return Added::changed;
   }
 
   template <class Partials>
@@ -39,13 +46,153 @@ struct SumFold {
   }
 };
 
+template <class V>
+struct CountFold : SumFold<std::int64_t> {
+  static Partial start(const V& /*value*/) { return 1; }
+  static Added add(Partial& partial, const V& /*value*/) { return SumFold::add(partial, 1); }
+};
+
+template <class V>
+struct MeanFold {
+  static_assert(Number<V>, "mean() needs values that are numbers.");
+  using Sum = std::conditional_t<std::is_floating_point_v<V>, double,
+                                 std::conditional_t<std::is_signed_v<V>, std::int64_t, std::uint64_t>>;
+  struct Partial {
+    Sum sum;
+    std::uint64_t count;
+  };
+
+  static Partial start(V value) { return {value, 1}; }
+  static Added add(Partial& partial, V value) {
+    if constexpr (std::is_floating_point_v<V>) {
+      partial.sum += value;
+    } else if (SumFold<Sum>::add(partial.sum, value) == Added::no_room) {
+      return Added::no_room;
+    }
+    ++partial.count;
+    return Added::changed;
+  }
+
+  template <class Partials>
+  static double total(Partials& partials) {
+    std::conditional_t<std::is_floating_point_v<V>, double, WideSum> sum = 0;
+    std::uint64_t count = 0;
+    for (const Partial& partial : partials) {
+      sum += partial.sum;
+      count += partial.count;
+    }
+    return static_cast<double>(sum) / static_cast<double>(count);
+  }
+};
+
+/// Merges a group's partials, keeping what the result points to while the stream moves on. Copies start empty.
+template <class Partial>
+class RunningTotal {
+ public:
+  RunningTotal() = default;
+  RunningTotal(const RunningTotal& /*other*/) {}
+  RunningTotal& operator=(const RunningTotal&) = delete;
+  ~RunningTotal() = default;
+
+  template <class Partials, class Merge>
+  Partial& of(Partials& partials, Merge merge) {
+    auto next = partials.begin();
+    Kept<Partial>& total = total_.emplace(std::move(*next));
+    for (++next; next != partials.end(); ++next) {
+      merge(total.value, *next);
+      total.keep();
+    }
+    return total.value;
+  }
+
+ private:
+  std::optional<Kept<Partial>> total_;
+};
+
+/// Keeps the first of the largest values, or of the smallest.
+template <class V, bool Largest>
+class ExtremeFold {
+ public:
+  using Partial = V;
+
+  static V start(const V& value) { return value; }
+  static Added add(V& best, const V& value) {
+    if (!std::is_lt(Largest ? compare(best, value) : compare(value, best))) return Added::no_change;
+    best = value;
+    return Added::changed;
+  }
+
+  template <class Partials>
+  V total(Partials& partials) {
+    return std::move(total_.of(partials, add));
+  }
+
+ private:
+  RunningTotal<V> total_;
+};
+
+/// Keeps the values with the highest scores, in order.
+template <class V, class ScoreOf>
+class TopFold {
+ public:
+  using Partial = std::vector<V>;
+
+  TopFold(std::size_t count, ScoreOf score_of) : count_(count), score_of_(std::move(score_of)) {}
+
+  Partial start(const V& value) { return Partial(std::min<std::size_t>(count_, 1), value); }
+  Added add(Partial& best, const V& value) {
+    if (best.size() == count_ && (best.empty() || !beats(value, best.back()))) return Added::no_change;
+    // Inserting into a long list, and keeping it, would take longer than merging short ones does.
+    constexpr std::size_t kLongest = 64;
+    if (best.size() == kLongest && count_ > kLongest) return Added::no_room;
+    if (best.size() == count_) best.pop_back();
+    best.insert(std::partition_point(best.begin(), best.end(), [&](const V& held) { return !beats(value, held); }),
+                value);
+    return Added::changed;
+  }
+
+  template <class Partials>
+  Partial total(Partials& partials) {
+    kept_.clear();
+    for (const Partial& partial : partials) {
+      for (const V& value : partial) kept_.push_back(std::make_shared<Kept<V>>(value));
+      if (kept_.size() / 2 > count_) trim();
+    }
+    trim();
+    Partial best;
+    for (const auto& kept : kept_) best.push_back(kept->value);
+    return best;
+  }
+
+ private:
+  bool beats(const V& a, const V& b) {
+    return std::is_gt(compare(std::invoke(score_of_, a), std::invoke(score_of_, b)));
+  }
+
+  void trim() {
+    std::stable_sort(kept_.begin(), kept_.end(),
+                     [this](const auto& a, const auto& b) { return beats(a->value, b->value); });
+    kept_.resize(std::min(kept_.size(), count_));
+  }
+
+  std::size_t count_;
+  ScoreOf score_of_;
+  std::vector<std::shared_ptr<Kept<V>>> kept_;
+};
+
 /// Applies a function that either returns the new accumulator or changes it in place.
 template <class F, class Accumulator, class V>
 [[gnu::always_inline]] inline void accumulate(F& function, Accumulator& accumulator, const V& value) {
   static_assert(std::invocable<F&, Accumulator&, const V&> || std::invocable<F&, Accumulator, const V&>,
                 "This function takes (accumulator, value), or two accumulators if it merges; both are values in "
                 "reduce_by_key(). It gets no context.");
+  static_assert(!kTraits<Accumulator>.collects_views,
+                "An accumulator's string_views are copied after every change. Collect std::string instead.");
   if constexpr (std::invocable<F&, Accumulator, const V&>) {
+    using Result = std::remove_cvref_t<std::invoke_result_t<F&, Accumulator, const V&>>;
+    static_assert(
+        !kTraits<Accumulator>.borrows || std::is_void_v<Result> || std::same_as<Result, Accumulator>,
+        "A string_view would be left pointing into this function's result. Map the values to std::string first.");
     static_assert(std::is_invocable_r_v<Accumulator, F&, Accumulator, const V&>,
                   "Return the new accumulator, or take it as `Accumulator&` and change it.");
     accumulator = Accumulator(function(std::move(accumulator), value));
@@ -66,25 +213,18 @@ class UserFold {
 
   UserFold(Start start, Add add, Merge merge, Finish finish)
       : start_(std::move(start)), add_(std::move(add)), merge_(std::move(merge)), finish_(std::move(finish)) {}
-  UserFold(const UserFold& other) : UserFold(other.start_, other.add_, other.merge_, other.finish_) {}
-  UserFold& operator=(const UserFold&) = delete;
 
   Partial start(const V& value) { return start_(add_, value); }
-  [[gnu::always_inline]] bool add(Partial& partial, const V& value) {
+  [[gnu::always_inline]] Added add(Partial& partial, const V& value) {
     accumulate(add_, partial, value);
-    return true;
+    return Added::changed;
   }
 
-  /// Views in the result are valid until the next call.
   template <class Partials>
   auto total(Partials& partials) {
-    auto next = partials.begin();
-    Kept<Partial>& total = total_.emplace(std::move(*next));
-    for (++next; next != partials.end(); ++next) {
-      accumulate(merge_, total.value, *next);
-      total.keep();
-    }
-    return std::invoke(finish_, std::move(total.value));
+    return std::invoke(finish_, std::move(total_.of(partials, [this](Partial& total, const Partial& later) {
+                         accumulate(merge_, total, later);
+                       })));
   }
 
  private:
@@ -92,7 +232,7 @@ class UserFold {
   Add add_;
   Merge merge_;
   Finish finish_;
-  std::optional<Kept<Partial>> total_;
+  RunningTotal<Partial> total_;
 };
 
 }  // namespace mr::detail

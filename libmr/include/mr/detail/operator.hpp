@@ -3,6 +3,7 @@
 
 #include <mr/detail/record.hpp>
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -18,6 +19,8 @@ class Operator {
 
   virtual void open() = 0;
   virtual void settle() {}
+  /// False once more rows would change nothing.
+  [[nodiscard]] virtual bool wants_rows() const { return true; }
   virtual void close() = 0;
 };
 
@@ -44,6 +47,11 @@ class Outlet {
 
   void push(std::span<const T> rows, std::size_t& position) const {
     for (Operator* consumer : consumers_) static_cast<Receiver<T>*>(consumer)->push(rows, position);
+  }
+
+  [[nodiscard]] bool wants_rows() const {
+    return std::any_of(consumers_.begin(), consumers_.end(),
+                       [](const Operator* consumer) { return consumer->wants_rows(); });
   }
 
   void operator()(const T& row) const {

@@ -1,6 +1,7 @@
 /// The logical plan: what a job function builds, in the driver and again in every worker process.
 #pragma once
 
+#include <mr/detail/key_order.hpp>
 #include <mr/detail/line_source.hpp>
 #include <mr/detail/operator.hpp>
 #include <mr/detail/task.hpp>
@@ -40,13 +41,22 @@ struct Node {
 };
 
 enum class Partitioning {
-  by_key,   ///< Mappers assign each record its partition.
-  by_rank,  ///< Partitions are equal slices of the one sorted sequence, cut once all of it is known.
+  by_key,             ///< Mappers assign each record its partition.
+  by_rank,            ///< Partitions are equal slices of the one sorted sequence, cut once all of it is known.
+  by_rank_of_groups,  ///< The same, with each cut moved on to the start of a group.
 };
 
 struct Shuffle {
+  /// With a comparator that is no strict weak order, readers would disagree on the ranks and lose records.
+  [[nodiscard]] bool needs_digest() const {
+    return partitioning != Partitioning::by_key && (order.less || order.same_group);
+  }
+
   Partitioning partitioning = Partitioning::by_key;
-  bool has_table = false;  ///< An aggregation table needs a share of the mapper's memory.
+  std::optional<std::uint32_t> partitions{};  ///< If the job fixes their number.
+  KeyPartitioner partitioner{};               ///< Unset for the hash of the whole key.
+  KeyOrder order{};
+  bool has_table = false;  ///< Values are folded in a table, which needs a share of the mapper's memory.
   /// If set, reads each partition of each sorted batch and writes what is to be kept.
   std::function<std::unique_ptr<SortedReader>(Scope&, ByteSink&)> make_combiner{};
 };
@@ -64,9 +74,11 @@ struct Plan {
   OutputId add_output(std::string directory);
 };
 
-// Each throws an Error that says so.
+/// Throws UsageError if there cannot be that many.
+std::uint32_t checked_partition_count(std::size_t count);
+
+/// Throws an Error that says so.
 [[noreturn]] void fail_moved_after_use();
-[[noreturn]] void fail_combiner_on_fold();
 
 /// "a > b", without the empty names.
 std::string join_names(const std::vector<std::string_view>& names);

@@ -4,6 +4,7 @@
 #include <mr/detail/bytes.hpp>
 
 #include <array>
+#include <exception>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -79,7 +80,15 @@ class RecordStream {
 
  private:
   bool refill() {
-    const std::size_t size = fill(batch_);
+    // A reducer may catch the failure. The stream must not then go on, or seem to have ended.
+    if (failure_) std::rethrow_exception(failure_);
+    std::size_t size = 0;
+    try {
+      size = fill(batch_);
+    } catch (...) {
+      failure_ = std::current_exception();
+      throw;
+    }
     next_ = batch_.data();
     end_ = next_ + size;
     count_ += size;
@@ -90,6 +99,7 @@ class RecordStream {
   const SortedRecord* next_ = nullptr;
   const SortedRecord* end_ = nullptr;
   std::uint64_t count_ = 0;
+  std::exception_ptr failure_;
 };
 
 }  // namespace mr::detail

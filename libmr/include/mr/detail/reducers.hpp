@@ -10,56 +10,61 @@ namespace mr::detail {
 template <class K, class V>
 class GroupReader {
  public:
+  explicit GroupReader(Grouping grouping = {}) : group_(std::move(grouping)) {}
+
   /// Calls `reduce(key, group)` for each group, and returns how many there were.
   template <class Reduce>
   std::uint64_t for_each(Scope& scope, RecordStream& records, Reduce reduce) {
-    Group<K, V> group(records);
     std::uint64_t count = 0;
-    for (; (group.record_ = records.peek()) != nullptr; ++count) {
-      // The key has to outlive the block that it came in.
-      key_bytes_.assign(group.record_->key());
-      group.text_.clear();
-      const K key = decode<Role::key, K>(key_bytes_, group.text_);
+    for (; group_.start(records); ++count) {
+      DecodedText text;
+      const K key = group_.decode_key(key_bytes(), text);
       try {
-        reduce(key, group);
+        reduce(key, group_);
+        while (group_.record_ != nullptr) group_.step();
       } catch (...) {
-        scope.failed_at = "key " + describe(key);
+        if (scope.failed_at.empty()) scope.failed_at = "key " + describe(key);
         throw;
       }
-      while (group.record_ != nullptr) group.step();
     }
     return count;
   }
 
-  /// The current group's key, encoded.
-  [[nodiscard]] std::string_view key_bytes() const { return key_bytes_; }
+  /// The current group's first key, encoded.
+  [[nodiscard]] std::string_view key_bytes() const { return group_.first_key_; }
 
  private:
-  std::string key_bytes_;
+  Group<K, V> group_;
 };
 
 /// Runs a function of (key, group, emit).
 template <class K, class V, class Out, class F>
 class Reducer final : public SortedReader {
  public:
-  Reducer(Task& task, Consumers consumers, const F& function)
-      : task_(task), context_(task), function_(function), outlet_(std::move(consumers)) {}
+  Reducer(Task& task, Consumers consumers, Grouping grouping, const F& function)
+      : task_(task), context_(task), groups_(std::move(grouping)), function_(function), outlet_(std::move(consumers)) {}
 
   void open() override { run_setup(function_, context_); }
-  void close() override { run_cleanup(function_, context_, emit_); }
+  void close() override {
+    run_cleanup(function_, context_, emit_);
+    emit_.check();
+  }
 
   void read(RecordStream& records) override {
     static_assert(std::is_void_v<CallResult<F, const K&, Group<K, V>&, decltype(emit_)&>>,
                   "reduce<Out>() takes a function of (key, auto& values, auto& emit) that returns nothing. "
                   "mr::Context& may follow.");
-    const std::uint64_t groups = GroupReader<K, V>().for_each(
-        task_, records, [this](const K& key, Group<K, V>& group) { call(function_, context_, key, group, emit_); });
+    const std::uint64_t groups = groups_.for_each(task_, records, [this](const K& key, Group<K, V>& group) {
+      call(function_, context_, key, group, emit_);
+      emit_.check();
+    });
     task_.count(Builtin::REDUCE_INPUT_GROUPS, groups);
   }
 
  private:
   Task& task_;
   Context context_;
+  GroupReader<K, V> groups_;
   F function_;
   Outlet<Out> outlet_;
   Emitter<Out, Outlet<Out>> emit_{outlet_};
@@ -102,6 +107,7 @@ class Combiner final : public SortedReader {
                       "combine() takes a function of (key, auto& values) that returns one value, or of (key, auto& "
                       "values, auto& emit) that emits values. mr::Context& may follow.");
         call(function_, context_, key, group, emit);
+        emit.check();
       }
     });
   }
@@ -132,7 +138,7 @@ class RowReader final : public SortedReader {
         try {
           outlet_(row);
         } catch (...) {
-          task_.failed_at = "row " + describe(row);
+          if (task_.failed_at.empty()) task_.failed_at = "row " + describe(row);
           throw;
         }
         text.clear();

@@ -92,16 +92,16 @@ struct Traits {
   bool has_floats = false;  ///< As a key it loses the sign of zero and the bits of NaN.
   bool fixed = true;        ///< Every value encodes to `size` bytes.
   std::size_t size = 0;
+  bool collects_views = false;  ///< Holds any number of string_views.
 
   friend constexpr Traits operator+(Traits a, Traits b) {
-    return {a.encodable && b.encodable, a.borrows || b.borrows, a.has_floats || b.has_floats, a.fixed && b.fixed,
-            a.size + b.size};
+    return {a.encodable && b.encodable, a.borrows || b.borrows, a.has_floats || b.has_floats,
+            a.fixed && b.fixed,         a.size + b.size,        a.collects_views || b.collects_views};
   }
 };
 
 template <class T>
 constexpr Traits traits_of() {
-  constexpr Traits kVariable{.fixed = false};
   if constexpr (Coded<T>) {
     return traits_of<Representation<T>>();
   } else if constexpr (Number<T> || std::is_enum_v<T>) {
@@ -111,13 +111,14 @@ constexpr Traits traits_of() {
   } else if constexpr (Reversed<T>) {
     return traits_of<decltype(T::value)>();
   } else if constexpr (Optional<T> || Collection<T>) {
-    return kVariable + traits_of<typename T::value_type>();
+    constexpr Traits kElement = traits_of<typename T::value_type>();
+    return Traits{.fixed = false, .collects_views = Collection<T> && kElement.borrows} + kElement;
   } else if constexpr (kIsArray<T>) {
     Traits traits = traits_of<typename T::value_type>();
     traits.size *= std::tuple_size_v<T>;
     return traits;
   } else if constexpr (Variant<T>) {
-    return kVariable +
+    return Traits{.fixed = false} +
            []<class... Ts>(std::variant<Ts...>*) { return (traits_of<Ts>() + ...); }(static_cast<T*>(nullptr));
   } else if constexpr (Product<T>) {
     return []<std::size_t... I>(std::index_sequence<I...>) { return (Traits{} + ... + traits_of<Field<T, I>>()); }

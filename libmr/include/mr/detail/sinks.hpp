@@ -2,7 +2,6 @@
 #pragma once
 
 #include <mr/detail/encoding.hpp>
-#include <mr/detail/hash.hpp>
 #include <mr/detail/operator.hpp>
 #include <mr/detail/task.hpp>
 #include <mr/detail/text_format.hpp>
@@ -15,6 +14,7 @@ class ForwardSink {
   explicit ForwardSink(Consumers consumers) : outlet_(std::move(consumers)) {}
 
   void add(const T& row) { outlet_(row); }
+  [[nodiscard]] bool wants_rows() const { return outlet_.wants_rows(); }
   void settle() {}
   void close() {}
 
@@ -30,14 +30,15 @@ class TextSink {
   [[gnu::always_inline]] void add(const T& row) {
     format(out_, row);
     out_.put('\n');
-    out_.count_record();
+    ++rows_;
   }
   void settle() {}
-  void close() { task_.count_output(out_.records(), 0); }
+  void close() { task_.count_output(rows_, 0); }
 
  private:
   Task& task_;
   ByteSink& out_;
+  std::uint64_t rows_ = 0;
 };
 
 /// Appends a record with an encoded key to a run. An encoded value may be given as a string_view.
@@ -48,29 +49,45 @@ void append_record(ByteSink& run, std::string_view key, const V& value) {
   const Record record = write_record(
       header, key.size(), bound, [key](char* to) { return encode<Role::key>(to, key); },
       [&value](char* to) { return encode<Role::value>(to, value); });
-  run.advance(header + (record.end() - header));
-  run.count_record();
+  run.add_record(header, header + (record.end() - header));
 }
 
-/// Writes keys and values to their partitions of a shuffle.
-class ShuffleWriter {
- public:
-  ShuffleWriter(Task& task, ShuffleId shuffle) : batch_(task.shuffle_writer(shuffle)) {}
+/// An encoded key may be given as a string_view, which encodes as itself.
+template <class K, class V>
+[[gnu::always_inline]] inline Record add_record(BatchWriter& batch, const K& key, const V& value,
+                                                std::optional<std::uint32_t> partition) {
+  return batch.add(
+      encoded_bound<Role::key>(key), encoded_bound<Role::value>(value),
+      [&key](char* to) { return encode<Role::key>(to, key); },
+      [&value](char* to) { return encode<Role::value>(to, value); }, partition);
+}
 
-  /// An encoded key may be given as a string_view, which encodes as itself.
-  template <class K, class V>
-  [[gnu::always_inline]] Record write(const K& key, const V& value) {
-    return batch_.add(
-        encoded_bound<Role::key>(key), encoded_bound<Role::value>(value),
-        [&key](char* to) { return encode<Role::key>(to, key); },
-        [&value](char* to) { return encode<Role::value>(to, value); },
-        [this](std::string_view bytes) { return partitions_ == 1 ? 0 : hash_partition(bytes, partitions_); });
-  }
+/// The user's partitioner, if there is one. Its results have been checked.
+template <class K, class V>
+using RowPartitioner = std::function<std::uint32_t(const K&, const V&, std::uint32_t)>;
 
- private:
-  BatchWriter& batch_;
-  std::uint32_t partitions_ = batch_.partitions();
-};
+/// Throws an Error that says so.
+[[noreturn]] void fail_partition_out_of_range(std::int64_t partition, std::uint32_t partitions);
+
+template <class K, class V, class F>
+RowPartitioner<K, V> row_partitioner(F function) {
+  constexpr bool kTakesValue = std::invocable<F&, const K&, const V&, std::uint32_t>;
+  static_assert(kTakesValue || std::invocable<F&, const K&, std::uint32_t>,
+                "partition_by() takes a function of (key, value, count) or of (key, count), or mr::first_fields<N>.");
+  return [function](const K& key, const V& value, std::uint32_t count) mutable {
+    std::int64_t partition = 0;
+    if constexpr (kTakesValue) {
+      partition = static_cast<std::int64_t>(function(key, value, count));
+    } else {
+      partition = static_cast<std::int64_t>(function(key, count));
+    }
+    if (partition < 0 || partition >= count) fail_partition_out_of_range(partition, count);
+    return static_cast<std::uint32_t>(partition);
+  };
+}
+
+/// What a stored key is made of.
+enum class KeyHolds { key, key_and_order, key_and_value };
 
 /// The ways in which a row is stored in a shuffle, and what is read back.
 template <class T>
@@ -83,12 +100,9 @@ struct AllKey {
 
 template <class K, class V>
 struct KeyAndValue {
-  using Out = std::pair<K, V>;
+  static constexpr KeyHolds kKeyHolds = KeyHolds::key;
   static const K& key(const std::pair<K, V>& row) { return row.first; }
   static const V& value(const std::pair<K, V>& row) { return row.second; }
-  static Out read(const Record& record, DecodedText& text) {
-    return {decode<Role::key, K>(record.key(), text), decode<Role::value, V>(record.value(), text)};
-  }
 };
 
 template <class K, class V>
@@ -97,13 +111,41 @@ struct ValueUnderKey : KeyAndValue<K, V> {
   static Out read(const Record& record, DecodedText& text) { return decode<Role::value, V>(record.value(), text); }
 };
 
-template <class T, class Layout>
+/// For a secondary sort. A value that is its own order is stored just once, unless that would change it.
+template <class K, class V, class OrderOf>
+struct KeyThenOrder {
+  static constexpr bool kOnce = std::same_as<OrderOf, std::identity> && !kTraits<V>.has_floats;
+  static constexpr KeyHolds kKeyHolds = kOnce ? KeyHolds::key_and_value : KeyHolds::key_and_order;
+
+  OrderOf order_of;
+
+  std::pair<const K&, std::invoke_result_t<OrderOf&, const V&>> key(const std::pair<K, V>& row) {
+    return {row.first, std::invoke(order_of, row.second)};
+  }
+  static decltype(auto) value(const std::pair<K, V>& row) {
+    if constexpr (kOnce) {
+      return Nothing{};
+    } else {
+      return (row.second);
+    }
+  }
+};
+
+template <class T, class Layout, class Partitioner = Nothing>
 class ShuffleSink {
  public:
-  ShuffleSink(Task& task, ShuffleId shuffle) : task_(task), writer_(task, shuffle) {}
+  ShuffleSink(Task& task, ShuffleId shuffle, Layout layout = {}, Partitioner partitioner = {})
+      : task_(task),
+        batch_(task.shuffle_writer(shuffle)),
+        layout_(std::move(layout)),
+        partitioner_(std::move(partitioner)) {}
 
   [[gnu::always_inline]] void add(const T& row) {
-    const Record record = writer_.write(Layout::key(row), Layout::value(row));
+    std::optional<std::uint32_t> partition;
+    if constexpr (!std::same_as<Partitioner, Nothing>) {
+      if (partitioner_) partition = partitioner_(row.first, row.second, batch_.partitions());
+    }
+    const Record record = add_record(batch_, layout_.key(row), layout_.value(row), partition);
     ++records_;
     bytes_ += std::uint64_t{record.key_size} + record.value_size;
   }
@@ -112,7 +154,9 @@ class ShuffleSink {
 
  private:
   Task& task_;
-  ShuffleWriter writer_;
+  BatchWriter& batch_;
+  Layout layout_;
+  Partitioner partitioner_;
   std::uint64_t records_ = 0;
   std::uint64_t bytes_ = 0;
 };

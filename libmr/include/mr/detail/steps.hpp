@@ -91,12 +91,14 @@ struct EmitStep : Step<F> {
                   "flat_map<Out>() takes a function of (row, auto& emit) that returns nothing. A pair may be taken "
                   "as (key, value), and mr::Context& may follow.");
     call_on_row(this->function, context, std::forward<Row>(row), emit);
+    emit.check();
   }
 
   template <class Next>
   void close(Next& next, Context& context) {
     Emitter<Out, Next> emit(next);
     run_cleanup(this->function, context, emit);
+    emit.check();
   }
 };
 
@@ -117,6 +119,17 @@ class FusedChain final : public Receiver<In> {
       position = i;
       From<0>{*this}(rows[i]);
     }
+  }
+
+  [[nodiscard]] bool wants_rows() const override {
+    const auto wants = [](const auto& part) {
+      if constexpr (requires { part.wants_rows(); }) {
+        return part.wants_rows();
+      } else {
+        return true;
+      }
+    };
+    return wants(sink_) && std::apply([&](const auto&... steps) { return (wants(steps) && ...); }, steps_);
   }
 
   void settle() override { sink_.settle(); }

@@ -19,20 +19,29 @@ struct AttemptId {
   auto operator<=>(const AttemptId&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
-/// What any user code runs in, whether in a task or in its combiner.
+/// The file and the byte offset of a row; empty after a shuffle.
+struct RowPlace {
+  std::string_view file;
+  std::uint64_t offset = 0;
+};
+
+/// What any user code runs in: a task, its combiner, or a thread that helps it.
 class Scope {
  public:
-  Scope(AttemptId attempt, const Config& job_config) : id(attempt), config(job_config) {}
+  Scope(AttemptId attempt, std::uint32_t stage_tasks, const Config& job_config)
+      : id(attempt), tasks(stage_tasks), config(job_config) {}
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
   virtual ~Scope() = default;
 
-  /// The file and the byte offset of the current row, if it comes from one.
-  [[nodiscard]] virtual std::string_view file() const { return {}; }
-  [[nodiscard]] virtual std::uint64_t offset() const { return 0; }
+  [[nodiscard]] RowPlace place() const { return earlier_row ? *earlier_row : reader_place(); }
+  [[nodiscard]] virtual RowPlace reader_place() const { return {}; }
 
   const AttemptId id;
+  const std::uint32_t tasks;
   const Config& config;
+  /// Set while a row is worked on that the reader has already passed.
+  std::optional<RowPlace> earlier_row;
   CounterTable counters;
   /// Where an exception was thrown, if the operator knows that better than the reader does.
   std::string failed_at;

@@ -5,6 +5,8 @@
 #include <mr/detail/shape.hpp>
 #include <mr/emit.hpp>
 
+#include <exception>
+
 namespace mr::detail {
 
 /// The result of a call that fits no shape.
@@ -64,18 +66,37 @@ class Emitter {
  public:
   explicit Emitter(Next& next) : next_(next) {}
 
-  [[gnu::always_inline]] void operator()(const T& row) const { next_(row); }
-  [[gnu::always_inline]] void operator()(T&& row) const { next_(std::move(row)); }
+  [[gnu::always_inline]] void operator()(const T& row) const { pass(row); }
+  [[gnu::always_inline]] void operator()(T&& row) const { pass(std::move(row)); }
 
   /// Converted temporaries, such as a std::string behind a string_view, outlive the call.
   template <class... Parts>
   requires(sizeof...(Parts) > 1 || (!std::convertible_to<Parts, T> && ...)) [[gnu::always_inline]] void operator()(
       Parts&&... parts) const {
-    next_(T{std::forward<Parts>(parts)...});
+    pass(T{std::forward<Parts>(parts)...});
+  }
+
+  /// Call when the user's function has returned. It may have caught what later steps threw, such as a failed
+  /// write, and that must still fail the job.
+  [[gnu::always_inline]] void check() const {
+    if (failure_) [[unlikely]]
+      std::rethrow_exception(failure_);
   }
 
  private:
+  template <class Row>
+  [[gnu::always_inline]] void pass(Row&& row) const {
+    check();
+    try {
+      next_(std::forward<Row>(row));
+    } catch (...) {
+      failure_ = std::current_exception();
+      throw;
+    }
+  }
+
   Next& next_;
+  mutable std::exception_ptr failure_;
 };
 
 template <class F>
