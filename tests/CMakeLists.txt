@@ -35,3 +35,5 @@ endforeach()
 # Without a mistake it compiles, so the cases fail for their own reasons.
 add_library(no_mistakes OBJECT ${mistakes})
 target_link_libraries(no_mistakes PRIVATE mr_headers)
+
+add_subdirectory(bench)

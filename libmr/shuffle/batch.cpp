@@ -59,10 +59,19 @@ void list_entries(const Batch& batch, SortEntry* entries) {
 void sort_entries(std::span<SortEntry> entries, SortEntry* spare, const KeyOrder& order) {
   order.check_on(read_record(entries[0].header).key());
   if (!order.less) return radix_sort(entries, spare);
-  auto less = [&](const SortEntry& a, const SortEntry& b) {
-    return order.less(read_record(a.header).key(), read_record(b.header).key());
+  // A comparator has no use for slices, so their place holds where the key is.
+  for (SortEntry& entry : entries) {
+    const Record record = read_record(entry.header);
+    entry.slice = static_cast<std::uint64_t>(record.data - entry.header) << 32 | record.key_size;
+  }
+  const auto key = [](const SortEntry& entry) {
+    return std::string_view(entry.header + (entry.slice >> 32), entry.slice & 0xFFFFFFFF);
   };
-  merge_sort(entries, spare, less, [](const SortEntry& soon) { prefetch(soon.header); });
+  const auto less = [&](const SortEntry& a, const SortEntry& b) { return order.less(key(a), key(b)); };
+  merge_sort(entries, spare, less, [](const SortEntry& soon) {
+    prefetch(soon.header);
+    prefetch(soon.header + 40);
+  });
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ RankIndex::RankIndex(const Runs& runs, const Shuffle& shuffle)
   auto less = [&](const Entry& a, const Entry& b) {
     return b.first->key && (!a.first->key || order.before(*a.first->key, *b.first->key));
   };
-  merge_sort(std::span(all), std::vector<Entry>(all.size() / 2).data(), less, [](const Entry& /*soon*/) {});
+  merge_sort(std::span(all), std::vector<Entry>(all.size()).data(), less, [](const Entry& /*soon*/) {});
 
   Place place;
   const std::optional<std::string>* last_key = nullptr;

@@ -15,8 +15,8 @@ using Code = std::uint64_t;
 constexpr int kCountShift = 8 * (kSliceBytes + 1);
 constexpr std::size_t kMaxEqualSlices = 254;
 constexpr Code kEqual = 0;
-constexpr Code kUnknown = 1;  ///< Differs after kMaxEqualSlices or more, or was never compared.
-constexpr Code kEnded = ~Code{0};
+constexpr Code kUnknown = kSliceBytes + 1;  ///< Differs after kMaxEqualSlices or more, or was never compared.
+constexpr Code kEnded = ~Code{1};
 
 Code code_at(const Record& record, std::size_t equal_slices) {
   if (equal_slices >= kMaxEqualSlices) return kUnknown;
@@ -29,7 +29,7 @@ std::size_t known_bytes(Code code) {
 }
 
 /// The code of a key against one that is no greater and shares exactly `common` bytes with it.
-Code code_against(const Record& loser, const Record& winner, std::size_t common) {
+[[gnu::always_inline]] inline Code code_against(const Record& loser, const Record& winner, std::size_t common) {
   if (common == loser.key_size) return kEqual;
   // If the winner ends there, the slice in which it ends differs by its length.
   return code_at(loser, (common - (common == winner.key_size && common != 0 ? 1 : 0)) / kSliceBytes);
@@ -39,7 +39,7 @@ std::size_t common_bytes(const Record& a, const Record& b, std::size_t known) {
   return common_prefix(a.data, b.data, known, std::min(a.key_size, b.key_size));
 }
 
-/// Of two runs whose heads have the same code: whether the later wins, and the loser's new code.
+/// Of two runs whose heads have the same code, and go on: whether the later wins, and the loser's new code.
 struct Outcome {
   bool later_wins;
   Code loser_code;
@@ -52,13 +52,13 @@ struct ByteOrder {
   }
 
   static Outcome decide(Code code, const Record& earlier, const Record& later) {
-    if (code != kUnknown && !Slice::goes_on(code)) return {false, kEqual};
     const std::size_t common = common_bytes(earlier, later, known_bytes(code));
     const auto next_byte = [common](const Record& record) {
-      return common < record.key_size ? load<std::uint8_t>(record.data + common) : -1;
+      return (load<std::uint8_t>(record.data + common) + 1U) * (common < record.key_size ? 1U : 0U);
     };
-    if (next_byte(later) < next_byte(earlier)) return {true, code_against(earlier, later, common)};
-    return {false, code_against(later, earlier, common)};
+    const bool later_wins = next_byte(later) < next_byte(earlier);
+    const std::array<const Record*, 2> both{&earlier, &later};
+    return {later_wins, code_against(*both[later_wins ? 0 : 1], *both[later_wins ? 1 : 0], common)};
   }
 };
 
@@ -83,13 +83,16 @@ class Cursor {
   };
 
   explicit Cursor(BlockSource source) : source_(std::move(source)) {}
+  Cursor(const Cursor&) = delete;
+  Cursor& operator=(const Cursor&) = delete;
+  ~Cursor() = default;
 
-  [[nodiscard]] const Coded& head() const { return ready_[next_]; }
+  [[nodiscard]] const Coded& head() const { return *head_; }
 
   /// False, and no move, at the last record of a block.
   bool advance() {
-    if (next_ + 1 != count_) [[likely]]
-      return ++next_, true;
+    if (head_ != last_) [[likely]]
+      return ++head_, true;
     if (head().record.end() == block_.end()) return false;
     decode(head().record.end(), head().record);
     return true;
@@ -118,12 +121,12 @@ class Cursor {
     // The next records are probably as long.
     const std::size_t ahead = std::min<std::size_t>(static_cast<std::size_t>(std::min(at - start, end - at)), 2048);
     for (std::size_t line = 0; line < ahead + 64; line += 64) prefetch(at + line);
-    next_ = 0;
-    count_ = count;
+    head_ = ready_.data();
+    last_ = head_ + count - 1;
   }
 
-  std::size_t next_ = 0;
-  std::size_t count_ = 0;
+  const Coded* head_ = nullptr;
+  const Coded* last_ = nullptr;
   Buffer block_;
   std::array<Coded, 16> ready_{};
   BlockSource source_;
@@ -185,23 +188,26 @@ class Merger final : public RecordStream {
   /// Returns the winner and leaves the loser in `resident`.
   [[gnu::always_inline]] Player match(Player& resident, Player visitor) const {
     const Player other = resident;
-    if (other.code == visitor.code) [[unlikely]]
-      return break_tie(resident, visitor);
-    // Who wins cannot be predicted, so they change places without a branch.
-    const std::uint64_t change = 0 - static_cast<std::uint64_t>(other.code < visitor.code);
+    const bool tie = other.code == visitor.code;
+    if (Slice::goes_on(other.code & (0 - static_cast<Code>(tie)))) [[unlikely]]
+      return compare_rest(resident, visitor);
+    // Who wins cannot be predicted, so they change places without a branch. Of equal keys the earlier run's wins.
+    const std::uint64_t change =
+        0 - static_cast<std::uint64_t>(other.code < visitor.code + (other.run < visitor.run ? 1 : 0));
     const Code codes = (other.code ^ visitor.code) & change;
     const std::size_t runs = (other.run ^ visitor.run) & change;
-    resident = {other.code ^ codes, other.run ^ runs};
+    resident = {(other.code ^ codes) & (static_cast<Code>(tie) - 1), other.run ^ runs};
     return {visitor.code ^ codes, visitor.run ^ runs};
   }
 
-  Player break_tie(Player& resident, Player visitor) const {
+  Player compare_rest(Player& resident, Player visitor) const {
     const Code code = visitor.code;
     if (code == kEnded) return visitor;
-    const std::size_t earlier = std::min(resident.run, visitor.run);
-    const std::size_t later = std::max(resident.run, visitor.run);
+    const std::size_t either = resident.run ^ visitor.run;
+    const std::size_t earlier = visitor.run ^ (either & (0 - static_cast<std::size_t>(resident.run < visitor.run)));
+    const std::size_t later = earlier ^ either;
     const Outcome outcome = order_.decide(code, runs_[earlier].head().record, runs_[later].head().record);
-    const std::size_t change = (earlier ^ later) & (0 - static_cast<std::size_t>(outcome.later_wins));
+    const std::size_t change = either & (0 - static_cast<std::size_t>(outcome.later_wins));
     resident = {outcome.loser_code, later ^ change};
     return {code, earlier ^ change};
   }

@@ -1,38 +1,88 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <span>
 
 namespace mr::detail {
 
 /// A stable sort for users' comparators. Unlike std::stable_sort, it stays within the range and keeps every element
-/// whatever `less` says. `spare` has room for half of them. `look_ahead` is told of elements soon to be compared.
+/// whatever `less` says. `look_ahead` is told of elements that will soon be compared.
 template <class T, class Less, class LookAhead>
-void merge_sort(std::span<T> items, T* spare, Less& less, LookAhead look_ahead) {  // NOLINT(misc-no-recursion): halves
-  if (items.size() < 2) return;
-  const std::size_t half = items.size() / 2;
-  merge_sort(items.first(half), spare, less, look_ahead);
-  merge_sort(items.subspan(half), spare, less, look_ahead);
-  constexpr std::size_t kWorthChecking = 16;
-  if (half >= kWorthChecking && !less(items[half], items[half - 1])) return;
+class MergeSort {
+ public:
+  MergeSort(Less less, LookAhead look_ahead) : less_(std::move(less)), look_ahead_(std::move(look_ahead)) {}
 
-  const T* left = spare;
-  const T* const left_end = std::copy_n(items.data(), half, spare);
-  const T* right = items.data() + half;
-  const T* const right_end = items.data() + items.size();
-  T* out = items.data();
-  while (left != left_end && right != right_end) {
-    constexpr std::ptrdiff_t kAhead = 12;
-    if (left_end - left > kAhead) look_ahead(left[kAhead]);
-    if (right_end - right > kAhead) look_ahead(right[kAhead]);
-    // Which side goes next cannot be predicted, so it is chosen without a branch.
-    const std::size_t take_right = less(*right, *left) ? 1 : 0;
-    *out++ = *std::array{left, right}[take_right];
-    right += take_right;
-    left += 1 - take_right;
+  /// `spare` is working space for as many elements.
+  void operator()(std::span<T> items, T* spare) {
+    std::copy(items.begin(), items.end(), spare);
+    sort_into(items.data(), spare, items.size());
   }
-  std::copy(left, left_end, out);
+
+ private:
+  /// Both ranges start with the same elements.
+  void sort_into(T* to, T* from, std::size_t size) {  // NOLINT(misc-no-recursion): halves
+    const std::size_t half = size / 2;
+    if (half > 1) sort_into(from, to, half);
+    if (size - half > 1) sort_into(from + half, to + half, size - half);
+    constexpr std::size_t kWorthChecking = 16;
+    if (half == 0 || (half >= kWorthChecking && !less_(from[half], from[half - 1]))) {
+      std::copy_n(from, size, to);
+    } else if (size == 2 || !merge_from_both_ends(to, from, size)) {
+      merge_from_the_front(to, from, size);
+    }
+  }
+
+  /// Which side goes next cannot be predicted, so it is chosen without a branch; and two such chains of choices
+  /// run at once. False if they do not meet, which only a faulty comparator can cause.
+  bool merge_from_both_ends(T* to, const T* from, std::size_t size) {
+    const std::size_t half = size / 2;
+    std::size_t left = 0;
+    std::size_t right = half;
+    std::size_t left_end = half;
+    std::size_t right_end = size;
+    for (std::size_t done = 0; done < half; ++done) {
+      constexpr std::size_t kAhead = 8;
+      constexpr std::size_t kCached = 1024;
+      if (size > kCached && done + kAhead < half) {
+        for (const std::size_t soon : {left + kAhead, right + kAhead, left_end - 1 - kAhead, right_end - 1 - kAhead})
+          look_ahead_(from[soon]);
+      }
+      const std::size_t right_first = less_(from[right], from[left]) ? 1 : 0;
+      const std::size_t left_last = less_(from[right_end - 1], from[left_end - 1]) ? 1 : 0;
+      to[done] = from[pick(right_first, right, left)];
+      to[size - 1 - done] = from[pick(left_last, left_end, right_end) - 1];
+      right += right_first;
+      left += 1 - right_first;
+      left_end -= left_last;
+      right_end -= 1 - left_last;
+    }
+    if (left > left_end || right > right_end) return false;
+    if (size % 2 != 0) to[half] = from[left < left_end ? left : right];
+    return true;
+  }
+
+  void merge_from_the_front(T* to, const T* from, std::size_t size) {
+    const std::size_t half = size / 2;
+    std::size_t left = 0;
+    std::size_t right = half;
+    while (left != half && right != size) {
+      const std::size_t right_first = less_(from[right], from[left]) ? 1 : 0;
+      *to++ = from[pick(right_first, right, left)];
+      right += right_first;
+      left += 1 - right_first;
+    }
+    std::copy(from + right, from + size, std::copy(from + left, from + half, to));
+  }
+
+  static std::size_t pick(std::size_t first, std::size_t a, std::size_t b) { return b ^ ((a ^ b) & (0 - first)); }
+
+  Less less_;
+  LookAhead look_ahead_;
+};
+
+template <class T, class Less, class LookAhead>
+void merge_sort(std::span<T> items, T* spare, Less less, LookAhead look_ahead) {
+  MergeSort<T, Less, LookAhead>(std::move(less), std::move(look_ahead))(items, spare);
 }
 
 }  // namespace mr::detail

@@ -85,7 +85,7 @@ TEST(RadixSort, EqualsStableSort) {
 
 TEST(MergeSort, EqualsStableSortAndKeepsEveryElementUnderAnyComparator) {
   const auto sort = [](Rows rows, auto less) {
-    merge_sort(std::span(rows), Rows(rows.size() / 2).data(), less, [](const auto& /*soon*/) {});
+    merge_sort(std::span(rows), Rows(rows.size()).data(), less, [](const auto& /*soon*/) {});
     return rows;
   };
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
