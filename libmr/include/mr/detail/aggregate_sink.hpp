@@ -17,7 +17,7 @@ class AggregateSink {
         batch_(task.shuffle_writer(shuffle)),
         partitioner_(std::move(partitioner)),
         fold_(fold),
-        table_(task),
+        table_(task, task.table_bytes() / 16),
         key_space_(task.allocate(kKeySpace)) {
     if (!batch_.may_combine()) stop_folding(std::numeric_limits<std::uint64_t>::max());
   }
@@ -34,17 +34,18 @@ class AggregateSink {
       if (key_limit_ == 0) return pass_through(key, value);
     }
     const Key packed = pack(key, value);
-    fold_in(packed, packed.hash(), value);
+    fold_in(table_.home(packed.hash()), packed, packed.hash(), value);
     after_folding(1);
   }
 
   void settle() {
     if constexpr (kDeferrable) {
-      const std::span<const Probe> probes(probes_.data(), std::exchange(next_probe_, probes_.data()));
-      if (table_.long_key_bytes() > kCachedKeyBytes) prefetch_long_keys(probes);
+      const std::span<Probe> probes(probes_.data(), std::exchange(next_probe_, probes_.data()));
+      if (table_.bytes() > kCacheBytes) prefetch_entries(probes);
       const Probe* probe = probes.data();
       try {
-        for (; probe != probes.data() + probes.size(); ++probe) fold_in(probe->key, probe->hash, probe->value);
+        for (; probe != probes.data() + probes.size(); ++probe)
+          fold_in(probe->slot, probe->key, probe->hash, probe->value);
       } catch (...) {
         blame(*probe);
         throw;
@@ -67,8 +68,7 @@ class AggregateSink {
   static constexpr std::size_t kPartitionBytes = 3;
   static constexpr std::size_t kWords =
       kTraits<K>.fixed ? std::min<std::size_t>((kTraits<K>.size + kPartitionBytes) / 8 + 1, 3) : 3;
-  static constexpr bool kBoxed = sizeof(Partial) > 256;
-  using Held = std::conditional_t<kBoxed, Boxed<Partial>, Kept<Partial>>;
+  using Held = Kept<Partial>;
   using Table = KeyTable<kWords, Held>;
   using Key = typename Table::Key;
 
@@ -77,11 +77,12 @@ class AggregateSink {
   static constexpr std::size_t kKeySpace = 32 << 10;
   /// Longer keys are not worth keeping.
   static constexpr std::size_t kKeyLimit = kKeySpace / 4;
-  static constexpr std::size_t kCachedKeyBytes = 256 << 10;
+  static constexpr std::size_t kCacheBytes = 768 << 10;
 
   struct Probe {
     Key key;
     std::uint64_t hash;
+    typename Table::Slot* slot;  ///< How far the search has got.
     std::size_t row;
     std::conditional_t<kDeferrable, V, Nothing> value;
   };
@@ -109,8 +110,7 @@ class AggregateSink {
   [[gnu::always_inline]] void defer(const Key& key, const V& value) {
     const std::uint64_t hash = key.hash();
     prefetch(table_.home(hash));
-    prefetch(&table_.home(hash)[1].value);  // Where a collision leads.
-    *next_probe_++ = {key, hash, task_.row, value};
+    *next_probe_++ = {key, hash, table_.home(hash), task_.row, value};
     if (next_probe_ == probes_.data() + probes_.size() || (key.is_long() && key_space_used_ > kKeySpace - kKeyLimit))
       settle();
   }
@@ -125,28 +125,33 @@ class AggregateSink {
     task_.failed_at = "key " + describe(decode<Role::key, K>(key, text));
   }
 
-  void prefetch_long_keys(std::span<const Probe> probes) const {
+  void prefetch_entries(std::span<Probe> probes) const {
+    for (Probe& probe : probes) {
+      probe.slot = table_.candidate(probe.slot, probe.hash);
+      prefetch(Table::entry_at(*probe.slot));
+    }
+    if (!table_.has_long_keys()) return;
     for (const Probe& probe : probes) {
-      if (!probe.key.is_long()) continue;
-      const Key& held = table_.home(probe.hash)->key;
+      if (!probe.key.is_long() || *probe.slot == 0) continue;
+      const Key& held = Table::entry_at(*probe.slot)->key;
       if (probe.key.resembles(held)) prefetch(held.bytes().data());
     }
   }
 
-  [[gnu::always_inline]] void fold_in(const Key& key, std::uint64_t hash, const V& value) {
-    typename Table::Slot& slot = table_.find(key, hash);
-    if (slot.key.empty()) [[unlikely]] {
-      table_.insert(slot, key, Held(fold_.start(value)));
-      heap_bytes_ += bytes_of(slot.value);
+  [[gnu::always_inline]] void fold_in(typename Table::Slot* from, const Key& key, std::uint64_t hash, const V& value) {
+    typename Table::Slot& slot = table_.find(from, key, hash);
+    if (slot == 0) [[unlikely]] {
+      heap_bytes_ += heap_bytes(table_.insert(slot, key, hash, Held(fold_.start(value))).value.value);
       return;
     }
-    const Added added = fold_.add(slot.value.value, value);
+    Held& held = Table::entry_at(slot)->value;
+    const Added added = fold_.add(held.value, value);
     if (added == Added::no_change) return;
     if (added == Added::no_room) [[unlikely]] {
-      write_partial(key.bytes(), slot.value.value);
-      slot.value.value = fold_.start(value);
+      write_partial(key.bytes(), held.value);
+      held.value = fold_.start(value);
     }
-    slot.value.keep();
+    held.keep();
     // A guess at how much a collection grows; it is measured when the guesses reach the limit.
     if constexpr (!kTraits<Partial>.fixed) heap_bytes_ += 64 + 2 * (sizeof(V) + heap_bytes(value));
   }
@@ -158,20 +163,17 @@ class AggregateSink {
       make_room();
   }
 
-  static std::size_t bytes_of(const Held& held) { return (kBoxed ? sizeof(Partial) : 0) + heap_bytes(held.value); }
-
-  [[nodiscard]] std::size_t bytes_held() const { return table_.slot_bytes() + table_.long_key_bytes() + heap_bytes_; }
+  [[nodiscard]] std::size_t bytes_held() const { return table_.bytes() + heap_bytes_; }
 
   [[gnu::noinline]] void make_room() {
-    const std::size_t growth = table_.crowded() ? 2 * table_.slot_bytes() : 0;
+    const std::size_t growth = table_.crowded() ? table_.index_bytes() : 0;
     bool full = bytes_held() + growth > memory_limit_;
     if (full && heap_bytes_ != 0) {
       heap_bytes_ = 0;
-      table_.for_each([this](std::string_view /*key*/, Held& kept) { heap_bytes_ += bytes_of(kept); });
+      table_.for_each([this](std::string_view /*key*/, Held& kept) { heap_bytes_ += heap_bytes(kept.value); });
       // Unless this frees half of what the values may take, measuring would soon be due again.
       full = bytes_held() + heap_bytes_ + growth > memory_limit_;
     }
-    if (full && bytes_held() + heap_bytes_ <= memory_limit_ && table_.tighten()) return;
     const std::uint64_t rows = folded_ - folded_before_table_;
     const std::uint64_t repeats = rows - table_.size();
     constexpr std::size_t kEnoughToJudge = 1 << 18;

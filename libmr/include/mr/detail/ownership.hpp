@@ -72,17 +72,4 @@ class Kept {
   [[no_unique_address]] std::conditional_t<kTraits<T>.borrows, std::unique_ptr<std::string>, Nothing> bytes_;
 };
 
-/// A Kept value on the heap, for one too large to lie in a sparse table.
-template <class T>
-class Boxed {
-  std::unique_ptr<Kept<T>> box_;
-
- public:
-  explicit Boxed(T initial) : box_(std::make_unique<Kept<T>>(std::move(initial))) {}
-
-  void keep() { box_->keep(); }
-
-  T& value = box_->value;
-};
-
 }  // namespace mr::detail
