@@ -1,16 +1,15 @@
 #pragma once
 
-#include <deque>
-
 #include "schedule/scheduler.hpp"
-#include "storage/staged_output.hpp"
+#include "side_data/side_leases.hpp"
+#include "storage/job_outputs.hpp"
 #include "worker.hpp"
 
 namespace mr::actors {
 
-/// The coordinator actor: one for each job, on the driver's thread. It carries out the scheduler's decisions, and alone
-/// commits attempts and publishes `outputs`. Returns the counters or the failure, once no attempt is running.
-std::variant<Counters, Failure> run_coordinator(Self& self, Scheduler& scheduler, const std::vector<Stage>& stages,
-                                                const std::deque<StagedOutput>& outputs, const Worker& worker);
+/// The coordinator actor: one for each job, on the driver's thread. It carries out the scheduler's decisions, counts
+/// references to side data, and alone commits attempts. Returns once no attempt is running.
+void run_coordinator(Self& self, Scheduler& scheduler, JobOutputs& outputs, SideLeases& side_data,
+                     const Worker& worker);
 
 }  // namespace mr::actors

@@ -30,6 +30,7 @@ class Encoder {
   static void put(Out out, Stop /*stop*/) { out.setStop(); }
   static void put(Out out, Done /*done*/) { out.setDone(); }
   static void put(Out out, Cancel /*cancel*/) { out.setCancel(); }
+  static void put(Out out, EvictStore /*evict*/) { out.setEvictStore(); }
   static void put(Out out, const Failure& failure) { put(out.initFailure(), failure); }
   static void put(Out out, DropShuffle drop) { out.setDropShuffle(drop.shuffle); }
   static void put(Out out, const BorrowStore& borrow) { put(out.initBorrowStore(), borrow.attempt); }
@@ -53,6 +54,8 @@ class Encoder {
     put_all(out.initFiles(size_of(spec.files)), spec.files);
     out.setStageBytes(spec.stage_bytes);
     out.setStageTasks(spec.stage_tasks);
+    put_all(out.initNodes(size_of(spec.nodes)), spec.nodes);
+    put_all(out.initProbes(size_of(spec.probes)), spec.probes);
   }
 
   void put(Out message, const AttemptReport& report) {
@@ -62,6 +65,7 @@ class Encoder {
     put_all(out.initShuffles(size_of(report.shuffles)), report.shuffles);
     put_counts(out, report);
     out.setInputDigest(report.input_digest);
+    put_all(out.initTables(size_of(report.tables)), report.tables);
   }
 
   static void put(Out message, const Verdict& verdict) {
@@ -77,7 +81,7 @@ class Encoder {
     put_all(out.initPartitionRecords(size_of(batch.partition_records)), batch.partition_records);
     out.setSize(batch.size);
     out.setBlockBytes(batch.block_bytes);
-    out.setMayCombine(batch.may_combine);
+    out.setCombinerRuns(static_cast<wire::CombinerRuns>(batch.combiner_runs));
     out.setStageTasks(batch.stage_tasks);
     blocks.push_back(batch.memory);
   }
@@ -201,6 +205,8 @@ class Encoder {
   void put(wire::RunSummary::Builder out, const RunSummary& summary) {
     out.setBytes(summary.bytes);
     out.setDigest(summary.digest);
+    out.setRecords(summary.records);
+    out.setLargestBlock(summary.largest_block);
     put_all(out.initFences(size_of(summary.fences)), summary.fences);
   }
 
@@ -217,6 +223,11 @@ class Encoder {
 
   void put(wire::TaskInput::Builder out, const TaskInput& input) {
     if (const auto* split = std::get_if<Split>(&input)) return put_all(out.initSplit(size_of(*split)), *split);
+    if (const auto* rows = std::get_if<RowRange>(&input)) {
+      auto range = out.initRowRange();
+      range.setFirst(rows->first);
+      return range.setEnd(rows->end);
+    }
     const auto& [shuffle, part] = std::get<ShuffleInput>(input);
     out.setShuffle(shuffle);
     if (const auto* keys = std::get_if<KeyPartition>(&part)) {
@@ -236,7 +247,20 @@ class Encoder {
     out.setShuffle(target.shuffle);
     out.setPartitions(target.partitions);
     out.setReaders(target.readers);
-    out.setMayCombine(target.may_combine);
+    out.setCombinerRuns(static_cast<wire::CombinerRuns>(target.combiner_runs));
+    out.setInPlace(target.in_place);
+  }
+
+  static void put(wire::TaskSpec::Probe::Builder out, const ProbeSpec& probe) {
+    out.setJoin(probe.join);
+    out.setTableSide(probe.table_side);
+    out.setPartitions(probe.partitions);
+    out.setRuns(probe.runs);
+  }
+
+  static void put(wire::AttemptReport::TableUse::Builder out, const TableUse& use) {
+    out.setShuffle(use.shuffle);
+    out.setMatchedRows(use.matched_rows);
   }
 
   static void put(wire::TaskSpec::FileTarget::Builder out, const FileTarget& target) {
@@ -264,6 +288,7 @@ class Decoder {
       case wire::Message::START_ATTEMPT: return get(in.getStartAttempt());
       case wire::Message::ATTEMPT_ENDED: return get(in.getAttemptEnded());
       case wire::Message::CANCEL: return Cancel{};
+      case wire::Message::EVICT_STORE: return EvictStore{};
       case wire::Message::VERDICT: return Verdict{get(in.getVerdict().getAttempt()), in.getVerdict().getCommitted()};
       case wire::Message::DROP_SHUFFLE: return DropShuffle{in.getDropShuffle()};
       case wire::Message::BATCH: return get(in.getBatch());
@@ -305,11 +330,16 @@ class Decoder {
             in.getLargestBlock()};
   }
   static ShuffleTarget get(wire::TaskSpec::ShuffleTarget::Reader in) {
-    return {in.getShuffle(), in.getPartitions(), in.getReaders(), in.getMayCombine()};
+    return {in.getShuffle(), in.getPartitions(), in.getReaders(), static_cast<CombinerRuns>(in.getCombinerRuns()),
+            in.getInPlace()};
   }
+  static ProbeSpec get(wire::TaskSpec::Probe::Reader in) {
+    return {in.getJoin(), in.getTableSide(), in.getPartitions(), in.getRuns()};
+  }
+  static TableUse get(wire::AttemptReport::TableUse::Reader in) { return {in.getShuffle(), in.getMatchedRows()}; }
   static FileTarget get(wire::TaskSpec::FileTarget::Reader in) { return {in.getOutput(), text(in.getPath())}; }
   RunSummary get(wire::RunSummary::Reader in) {
-    return {in.getBytes(), get_all<Fence>(in.getFences()), in.getDigest()};
+    return {in.getBytes(), get_all<Fence>(in.getFences()), in.getDigest(), in.getRecords(), in.getLargestBlock()};
   }
   ShuffleOutput get(wire::AttemptReport::ShuffleOutput::Reader in) {
     return {in.getShuffle(), get_all<RunSummary>(in.getRuns())};
@@ -358,6 +388,7 @@ class Decoder {
 
   TaskInput get(wire::TaskInput::Reader in) {
     if (in.isSplit()) return get_all<Segment>(in.getSplit());
+    if (in.isRowRange()) return RowRange{in.getRowRange().getFirst(), in.getRowRange().getEnd()};
     if (in.isKeyPartition())
       return ShuffleInput{in.getShuffle(),
                           KeyPartition{in.getKeyPartition().getPartition(), in.getKeyPartition().getRuns()}};
@@ -369,9 +400,11 @@ class Decoder {
 
   TaskSpec get(wire::TaskSpec::Reader in) {
     return {get(in.getId()),
+            get_all<NodeId>(in.getNodes()),
             get_all<TaskInput>(in.getInputs()),
             get_all<ShuffleTarget>(in.getShuffles()),
             get_all<FileTarget>(in.getFiles()),
+            get_all<ProbeSpec>(in.getProbes()),
             in.getStageBytes(),
             in.getStageTasks()};
   }
@@ -382,13 +415,13 @@ class Decoder {
             get_all<ShuffleOutput>(in.getShuffles()),
             get(in.getTally()),
             get(in.getCounters()),
-            in.getInputDigest()};
+            in.getInputDigest(),
+            get_all<TableUse>(in.getTables())};
   }
 
   Batch get(wire::Batch::Reader in) {
-    return {in.getShuffle(),    get(in.getRun()),  get_all<std::uint32_t>(in.getPartitionRecords()),
-            in.getSize(),       next_block(),      in.getBlockBytes(),
-            in.getMayCombine(), in.getStageTasks()};
+    return {in.getShuffle(), get(in.getRun()),   get_all<std::uint32_t>(in.getPartitionRecords()), in.getSize(),
+            next_block(),    in.getBlockBytes(), static_cast<CombinerRuns>(in.getCombinerRuns()),  in.getStageTasks()};
   }
 
   const std::vector<Buffer>& blocks_;

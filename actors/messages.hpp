@@ -15,6 +15,7 @@ using namespace detail;  // NOLINT(google-build-using-namespace): the actors are
 struct Stop {};
 struct Done {};
 struct Cancel {};
+struct EvictStore {};
 
 struct JobSpec {
   std::string name;
@@ -67,7 +68,7 @@ struct BorrowStore {
 };
 
 using Message = std::variant<Stop, Done, Failure, JobSpec, TaskSpec, AttemptReport, Cancel, Verdict, DropShuffle, Batch,
-                             BatchOutcome, AddRun, ListRuns, RunList, Fetch, Blocks, BorrowStore>;
+                             BatchOutcome, AddRun, ListRuns, RunList, Fetch, Blocks, BorrowStore, EvictStore>;
 
 /// The one type that CAF carries. Copies share their bytes.
 struct Frame {

@@ -8,40 +8,18 @@
 #include "coordinator.hpp"
 #include "counters/summary.hpp"
 #include "options/checked.hpp"
+#include "plan/explain.hpp"
+#include "report.hpp"
 #include "worker_entry.hpp"
 
 namespace mr {
-namespace actors {
+
+using namespace actors;  // NOLINT(google-build-using-namespace)
+
 namespace {
 
-using Inputs = std::vector<std::vector<InputFile>>;
-
-Inputs list_inputs(const BuiltJob& job) {
-  Inputs inputs;
-  for (const Stage& stage : job.stages()) {
-    const auto* text = std::get_if<TextSource>(&job.plan().nodes[stage.nodes.front()].work);
-    inputs.push_back(text != nullptr ? list_input(text->patterns) : std::vector<InputFile>{});
-  }
-  return inputs;
-}
-
-std::deque<StagedOutput> stage_outputs(const Plan& plan, IfExists if_exists, const Inputs& inputs) {
-  std::deque<StagedOutput> outputs;
-  for (const std::string& directory : plan.outputs) {
-    const std::string target = outputs.emplace_back(directory, if_exists, inputs).target().string() + "/";
-    for (std::size_t i = 0; i + 1 < outputs.size(); ++i) {
-      const std::string other = outputs[i].target().string() + "/";
-      if (target.starts_with(other) || other.starts_with(target)) {
-        throw Error(fmt::format("{}: this output overlaps the output {}.\nGive each its own directory.", directory,
-                                plan.outputs[i]));
-      }
-    }
-  }
-  return outputs;
-}
-
-void check_not_an_input(const std::string& counters_file, const Inputs& inputs) {
-  for (const std::vector<InputFile>& files : inputs) {
+void check_not_an_input(const std::string& counters_file, const Sources& sources) {
+  for (const std::vector<InputFile>& files : sources.files) {
     for (const InputFile& file : files) {
       boost::system::error_code absent;
       if (file.is_stream || !boost::filesystem::equivalent(counters_file, file.path, absent)) continue;
@@ -50,90 +28,123 @@ void check_not_an_input(const std::string& counters_file, const Inputs& inputs) 
   }
 }
 
-/// A closed or full stderr changes nothing about how a job ended.
-void report(const std::string& text) { static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr)); }
+std::vector<SideFileList> side_files_of(const Plan& plan, const Options& options) {
+  std::vector<SideFileList> lists = plan.side_files;
+  for (const std::string& list : options.files) lists.push_back({list, false});
+  for (const std::string& list : options.archives) lists.push_back({list, true});
+  return lists;
+}
+
+MemoryLimits limits_of(const Options& options) {
+  MemoryLimits limits(*options.memory, *options.threads);
+  if (options.shape.tiny_buffers) limits.use_tiny_buffers();
+  return limits;
+}
 
 void print_summary(const BuiltJob& job, const Result& result) {
   report(fmt::format("Wrote {} in {:.2f} s.\n{}", fmt::join(job.plan().outputs, ", "), result.elapsed.count(),
                      format_counters(result.counters, job.plan().display_names)));
-  for (const std::string& name : job.config().unread()) report(fmt::format("Note: the job never read -D {}.\n", name));
 }
 
 }  // namespace
-}  // namespace actors
 
 struct Session::State {
-  explicit State(Options given) : options(detail::checked(std::move(given))) {}
+  explicit State(Options given) : options(checked(std::move(given))) {}
 
   /// Runs the job on the actors and returns its counters.
-  Counters execute(const actors::BuiltJob& job) {
-    using namespace actors;  // NOLINT(google-build-using-namespace)
-    Inputs inputs = list_inputs(job);
-    if (options.counters_file) check_not_an_input(*options.counters_file, inputs);
-    const std::deque<StagedOutput> outputs =
-        stage_outputs(job.plan(), options.overwrite ? IfExists::replace : IfExists::refuse, inputs);
-    const std::vector<File> spools = spool_shared_streams(inputs, *options.scratch);
-    Scheduler scheduler(job.plan(), job.stages(), inputs, {limits.slots, options.reducers, options.split_size});
-    Workspace workspace{job.plan(), job.stages(), job.config(), limits, pool, Scratch(*options.scratch)};
+  Counters execute(const BuiltJob& job) {
+    const Plan& plan = job.plan();
+    Sources sources(plan);
+    if (options.explain) {
+      report(explain(plan, broadcast_candidates(plan, sources.bytes, options.shape.join_strategy)), stdout);
+      throw Explained();
+    }
+    if (options.counters_file) check_not_an_input(*options.counters_file, sources);
+    JobOutputs outputs(plan.outputs, options.overwrite ? IfExists::replace : IfExists::refuse, sources.files);
+    SideLeases side_data(side_files_of(plan, options), *options.scratch, options.cache_size);
+    const std::vector<File> spools = spool_shared_streams(sources.files, *options.scratch);
+    offer_cached_datasets(plan);
 
-    std::variant<Counters, Failure> ending;
-    system.run([&](Self& self) {
-      const Worker worker(self, workspace);
-      ending = run_coordinator(self, scheduler, job.stages(), outputs, worker);
-    });
-    if (const auto* failure = std::get_if<Failure>(&ending)) {
+    Scheduler scheduler(plan, sources, options, limits);
+    Workspace workspace{plan, {job.config(), side_data.paths(), options.shape.check_views}, limits, pool, scratch};
+    system.run(
+        [&](Self& self) { run_coordinator(self, scheduler, outputs, side_data, Worker(self, store, workspace)); });
+    if (const std::optional<Failure>& failure = scheduler.failure()) {
       if (failure->kind == Failure::Kind::usage) throw UsageError(failure->message);
       throw Error(failure->message);
     }
-    return std::get<Counters>(std::move(ending));
+    Counters totals = scheduler.totals();
+    fill_handles(plan, scheduler);
+    outputs.publish();
+    for (const Shuffle& shuffle : plan.shuffles) {
+      if (shuffle.kept) shuffle.kept->ready = true;
+    }
+    return totals;
+  }
+
+  void offer_cached_datasets(const Plan& plan) {
+    store.clear([](std::uint64_t dataset) { return KeptShuffle::find(dataset) != nullptr; });
+    for (ShuffleId id = 0; id < plan.shuffles.size(); ++id) {
+      if (plan.shuffles[id].earlier && !store.offer(plan.shuffles[id].earlier->id, id))
+        throw Error("a cached dataset can be read only in the session that made it.");
+    }
+  }
+
+  void fill_handles(const Plan& plan, const Scheduler& scheduler) {
+    for (ShuffleId id = 0; id < plan.shuffles.size(); ++id) {
+      KeptShuffle* const kept = plan.shuffles[id].kept.get();
+      if (kept == nullptr) continue;
+      kept->partitions = scheduler.partitions_of(id);
+      kept->size = scheduler.size_of(id);
+      kept->where == KeptShuffle::Where::workers ? store.keep(id, kept->id)
+                                                 : static_cast<void>(kept->records = store.records_of(id));
+    }
   }
 
   const Options options;
-  const detail::MemoryLimits limits{*options.memory, *options.threads};
-  detail::MemoryPool pool{limits.budget};
+  const Config config{options.settings};
+  const MemoryLimits limits = limits_of(options);
+  MemoryPool pool{limits.budget};
+  Scratch scratch{*options.scratch};
+  RunStore store{limits, pool, scratch};
   std::mutex one_job;
-  actors::ActorSystem system;
+
+  bool any_summary = false;
+  ActorSystem system;
 };
 
 Session::Session(Options options) : state_(std::make_unique<State>(std::move(options))) {}
-Session::~Session() = default;
 
-Result Session::run(const std::function<void(Job&)>& job) {
-  return build_and_run(nullptr, [&job](Job& plan, std::string_view /*arguments*/) { job(plan); }, {});
+Session::~Session() {
+  if (!state_->any_summary) return;
+  for (const std::string& name : state_->config.unread())
+    report(fmt::format("Note: the job never read -D {}.\n", name));
 }
 
-Result Session::build_and_run(detail::JobAddress function, detail::PlanBuilder builder, std::string arguments) try {
+Result Session::build_and_run(JobAddress function, PlanBuilder builder, std::string arguments) try {
   const std::scoped_lock lock(state_->one_job);
   const auto start = std::chrono::steady_clock::now();
   const Options& options = state_->options;
-  const actors::BuiltJob job(
-      std::move(builder), {actors::registered_name(function), std::move(arguments), options.paths, options.settings});
+  const BuiltJob job(std::move(builder),
+                     {registered_name(function), std::move(arguments), options.paths, options.settings},
+                     state_->config);
   Result result{state_->execute(job)};
   result.elapsed = std::chrono::steady_clock::now() - start;
   if (options.counters_file) {
     std::ofstream out(*options.counters_file);
     if (!(out << result.counters.to_json() << '\n' << std::flush))
-      detail::fail_io(*options.counters_file, "write the counters of the finished job");
+      fail_io(*options.counters_file, "write the counters of the finished job");
   }
-  if (!options.quiet) actors::print_summary(job, result);
+  // A job that writes no files is a step of a driver program, which speaks for itself.
+  if (!options.quiet && !job.plan().outputs.empty()) {
+    print_summary(job, result);
+    state_->any_summary = true;
+  }
   return result;
 } catch (const boost::filesystem::filesystem_error& error) {
   throw Error(fmt::format("{}: {}.", error.path1().string(), error.code().message()));
 }
 
-int main(int argc, const char* const* argv, void (*job)(Job&)) {
-  init(argc, argv, {{"main", job}});
-  const std::string program = boost::filesystem::path(argv[0]).filename().string();
-  try {
-    Session(parse_command_line(argc, argv)).run(job);
-    return 0;
-  } catch (const UsageError& error) {
-    actors::report(fmt::format("{0}: {1}\nSee {0} --help.\n", program, error.what()));
-    return 2;
-  } catch (const std::exception& error) {
-    actors::report(fmt::format("{}: {}\n", program, error.what()));
-    return 1;
-  }
-}
+const Config& Session::config() const { return state_->config; }
 
 }  // namespace mr

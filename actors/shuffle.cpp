@@ -2,14 +2,12 @@
 
 #include <deque>
 
-#include "shuffle/run_store.hpp"
-
 namespace mr::actors {
 namespace {
 
 class ShuffleActor {
  public:
-  ShuffleActor(Self& self, Workspace& workspace) : self_(self), store_(workspace) {}
+  ShuffleActor(Self& self, RunStore& store, Workspace& workspace) : self_(self), store_(store), workspace_(workspace) {}
 
   void run() {
     for (Envelope envelope; !std::holds_alternative<Stop>((envelope = self_.receive()).message);) {
@@ -24,7 +22,11 @@ class ShuffleActor {
                      [&](Fetch& fetch) { answer(sender, [&] { return fetched(fetch); }); },
                      [&](BorrowStore& borrow) { queue_borrower(borrow.attempt, sender); },
                      [&](Verdict& verdict) { apply(verdict); },
-                     [&](DropShuffle& drop) { store_.drop(drop.shuffle); },
+                     [&](DropShuffle& drop) {
+                       store_.drop(drop.shuffle);
+                       workspace_.tables.drop(drop.shuffle);
+                     },
+                     [&](EvictStore& /*evict*/) { answer(sender, [&] { return store_.evict(), Done{}; }); },
                      [](auto& /*other*/) { throw Error("the shuffle got a message that is not meant for it."); },
                  },
                  envelope.message);
@@ -65,12 +67,13 @@ class ShuffleActor {
   }
 
   Self& self_;
-  RunStore store_;
+  RunStore& store_;
+  Workspace& workspace_;
   std::deque<std::pair<AttemptId, Address>> borrowers_;  ///< The first has the store's memory.
 };
 
 }  // namespace
 
-void run_shuffle(Self& self, Workspace& workspace) { ShuffleActor(self, workspace).run(); }
+void run_shuffle(Self& self, RunStore& store, Workspace& workspace) { ShuffleActor(self, store, workspace).run(); }
 
 }  // namespace mr::actors

@@ -33,6 +33,7 @@ class ActorExchange final : public Exchange {
     return std::move(arrived_.extract(block).mapped());
   }
 
+  void evict_store() override { ask<Done>(shuffle_, EvictStore{}); }
   void borrow_store() override { ask<Done>(shuffle_, BorrowStore{attempt_}); }
 
  private:

@@ -25,8 +25,8 @@ void run_launcher(Self& self, Workspace& workspace, const Address& shuffle) {
 
 }  // namespace
 
-Worker::Worker(const Self& owner, Workspace& workspace)
-    : shuffle(owner, [&workspace](Self& self) { run_shuffle(self, workspace); }),
+Worker::Worker(const Self& owner, RunStore& store, Workspace& workspace)
+    : shuffle(owner, [&store, &workspace](Self& self) { run_shuffle(self, store, workspace); }),
       launcher(owner, [&workspace, runs = shuffle.address()](Self& self) { run_launcher(self, workspace, runs); }) {}
 
 }  // namespace mr::actors

@@ -21,7 +21,7 @@ void rebuild(const JobSpec& spec) {
                                 [&](const NamedJob& named) { return named.name == spec.name; });
   if (job == registry().end())
     throw Error(fmt::format("the worker knows no job \"{}\".\nPass its function to mr::init.", spec.name));
-  if (BuiltJob(job->build, spec).spec().fingerprint == spec.fingerprint) return;
+  if (BuiltJob(job->build, spec, Config(spec.settings)).spec().fingerprint == spec.fingerprint) return;
   throw Error(
       fmt::format("job \"{}\" built another plan in the worker than in the driver.\nIts plan may depend only on its "
                   "arguments, paths and settings.",

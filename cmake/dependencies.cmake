@@ -19,6 +19,7 @@ function(mr_find_dependency name header)
   target_include_directories(deps::${name} INTERFACE ${${name}_INCLUDE_DIR})
 endfunction()
 
+mr_find_dependency(archive archive.h archive)
 mr_find_dependency(caf caf/all.hpp caf_core)
 mr_find_dependency(capnp capnp/message.h libcapnp.a capnp)
 mr_find_dependency(highway hwy/highway.h)

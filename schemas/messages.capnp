@@ -58,6 +58,9 @@ struct Message {
     borrowStore @16 :AttemptId;
     # Mapper or reducer to shuffle, for a large record. Answered by `done` when it is the attempt's turn and the
     # store's memory is free. The loan ends with the attempt's verdict.
+
+    evictStore @17 :Void;
+    # Mapper or reducer to shuffle, to make room for a join's table. Answered by `done`.
   }
 }
 
@@ -132,6 +135,8 @@ struct RunSummary {
   bytes @0 :UInt64;
   fences @1 :List(Fence);  # If partitions are cut by rank.
   digest @2 :UInt64;       # The sum of the records' hashes, if they are cut by rank in a user's order.
+  records @3 :UInt64;
+  largestBlock @4 :UInt32;
 
   struct Fence {
     key @0 :Data;  # The first key of the blocks, or its start. Absent if it is only known to precede the next.
@@ -160,12 +165,18 @@ struct Segment {
 }
 
 struct TaskInput {
-  shuffle @0 :UInt32;  # Unless the input is a split.
+  shuffle @0 :UInt32;  # For a key partition or a rank range.
 
   union {
     split @1 :List(Segment);
     keyPartition @2 :KeyPartition;
     rankRange @3 :RankRange;
+    rowRange @4 :RowRange;
+  }
+
+  struct RowRange {
+    first @0 :UInt64;
+    end @1 :UInt64;
   }
 
   struct KeyPartition {
@@ -182,6 +193,12 @@ struct TaskInput {
   }
 }
 
+enum CombinerRuns {
+  never @0;
+  once @1;
+  twice @2;
+}
+
 struct TaskSpec {
   id @0 :AttemptId;
   inputs @1 :List(TaskInput);
@@ -189,12 +206,24 @@ struct TaskSpec {
   files @3 :List(FileTarget);
   stageBytes @4 :UInt64;
   stageTasks @5 :UInt32;
+  nodes @6 :List(UInt32);  # The plan's nodes that the stage runs, its source first.
+  probes @7 :List(Probe);
+
+  struct Probe {
+    # A join that the task runs against a table of one side, in place of shuffling the other.
+
+    join @0 :UInt32;
+    tableSide @1 :UInt32;
+    partitions @2 :UInt32;
+    runs @3 :UInt32;
+  }
 
   struct ShuffleTarget {
     shuffle @0 :UInt32;
     partitions @1 :UInt32;
     readers @2 :UInt32;
-    mayCombine @3 :Bool;
+    combinerRuns @3 :CombinerRuns;
+    inPlace @4 :Bool;
   }
 
   struct FileTarget {
@@ -210,6 +239,12 @@ struct AttemptReport {
   tally @3 :List(UInt64);  # The built-in counters, in the order of mr::Builtin.
   counters @4 :List(Counter);
   inputDigest @5 :UInt64;  # Of the records that it read, to be checked against those of the runs.
+  tables @6 :List(TableUse);
+
+  struct TableUse {
+    shuffle @0 :UInt32;
+    matchedRows @1 :UInt64;  # By all of the worker's attempts so far.
+  }
 
   struct ShuffleOutput {
     shuffle @0 :UInt32;
@@ -228,7 +263,7 @@ struct Batch {
   partitionRecords @2 :List(UInt32);
   size @3 :UInt64;  # Bytes of records; the rest of the block is room for sorting.
   blockBytes @4 :UInt64;
-  mayCombine @5 :Bool;
+  combinerRuns @5 :CombinerRuns;
   stageTasks @6 :UInt32;
 }
 

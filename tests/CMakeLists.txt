@@ -7,7 +7,7 @@ target_link_libraries(two-jobs PRIVATE mr::mr)
 
 add_library(mr_test_support STATIC support/files.cpp support/jobs.cpp support/process.cpp)
 target_include_directories(mr_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/actors)
-target_link_libraries(mr_test_support PUBLIC mr::mr mr_engine GTest::gmock_main)
+target_link_libraries(mr_test_support PUBLIC mr::testing mr_engine GTest::gmock_main)
 target_compile_definitions(mr_test_support PUBLIC
   MR_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" MR_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

@@ -2,6 +2,20 @@
 
 #include <mr/mr.hpp>
 
+struct StationId {
+  std::string_view usaf;
+  std::string_view wban;
+
+  [[nodiscard]] std::string text() const { return std::string(usaf).append("-").append(wban); }
+};
+
+/// The id and the name, with its padding, from a line of NOAA's station list; nothing for its headings.
+inline std::optional<std::pair<StationId, std::string_view>> parse_station(std::string_view line) {
+  if (line.size() < 42 || line.substr(0, 6).find_first_not_of("0123456789") != std::string_view::npos)
+    return std::nullopt;
+  return std::pair{StationId{line.substr(0, 6), line.substr(7, 5)}, line.substr(13, 29)};
+}
+
 /// One line of NOAA's Integrated Surface Database, as in the NCDC examples of "Hadoop: The Definitive Guide".
 class WeatherRecord {
  public:
@@ -11,6 +25,7 @@ class WeatherRecord {
     if (line.size() < 93) throw mr::Error("a weather record has at least 93 characters, and this line is shorter.");
   }
 
+  [[nodiscard]] StationId station() const { return {line_.substr(4, 6), line_.substr(10, 5)}; }
   [[nodiscard]] int year() const { return mr::parse<int>(line_.substr(15, 4)); }
   /// In tenths of a degree Celsius.
   [[nodiscard]] int temperature() const { return mr::parse<int>(line_.substr(87, 5)); }

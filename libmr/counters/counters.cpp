@@ -3,6 +3,8 @@
 #include <mr/detail/text_format.hpp>
 #include <mr/error.hpp>
 
+#include <algorithm>
+
 #include "counters/builtin_groups.hpp"
 
 namespace mr {
@@ -13,6 +15,11 @@ std::string_view detail::builtin_group(Builtin counter) {
     if (group.first <= counter) name = group.name;
   }
   return name;
+}
+
+bool detail::is_builtin_group(std::string_view group) {
+  return std::any_of(kBuiltinGroups.begin(), kBuiltinGroups.end(),
+                     [&](const BuiltinGroup& builtin) { return builtin.name == group; });
 }
 
 std::int64_t Counters::get(std::string_view group, std::string_view name) const {

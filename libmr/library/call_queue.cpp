@@ -54,8 +54,7 @@ void CallQueue::check(std::size_t threads) {
 }
 
 CallQueue::CallQueue(Scope& task, std::size_t threads) : state_(std::make_unique<State>(task)) {
-  for (std::size_t thread = 0; thread < threads; ++thread)
-    state_->scopes.emplace_back(task.id, task.tasks, task.config);
+  for (std::size_t thread = 0; thread < threads; ++thread) state_->scopes.emplace_back(task.id, task.tasks, task.job);
   for (std::size_t thread = 0; thread < threads; ++thread) {
     state_->threads.emplace_back(
         [&state = *state_, thread](const std::stop_token& stop) { state.serve(stop, thread); });
@@ -90,10 +89,17 @@ void CallQueue::take_oldest(const std::function<void()>& use) {
   State::Waiting oldest = std::move(state_->waiting.front());
   state_->waiting.pop_front();
   state_->waiting_bytes -= oldest.bytes;
-  // After an exception it stays, and names the row in the message.
+
   const std::optional<RowPlace> before = std::exchange(state_->task.earlier_row, oldest.place);
-  oldest.done.get();
-  use();
+  try {
+    oldest.done.get();
+    use();
+  } catch (...) {
+    const auto& [file, offset] = oldest.place;
+    if (state_->task.failed_at.empty())
+      state_->task.failed_at = file.empty() ? "map_concurrently" : fmt::format("{} at byte {}", file, offset);
+    throw;
+  }
   state_->task.earlier_row = before;
 }
 

@@ -28,6 +28,12 @@ MemoryLimits::MemoryLimits(std::uint64_t total, std::uint32_t threads)
       large_record(std::max(slot_bytes / 8, 64 * kKiB)),
       max_record(std::min(total / 8, kLargestRecord)) {}
 
+void MemoryLimits::use_tiny_buffers() {
+  store_bytes = 0;
+  slot_bytes = 512;
+  block_bytes = 64;
+}
+
 void MemoryLimits::check_record(std::size_t size) const {
   if (size <= max_record) return;
   throw Error(fmt::format("the record is longer than the limit of {} bytes, {}", max_record,

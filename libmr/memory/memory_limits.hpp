@@ -12,6 +12,9 @@ namespace mr::detail {
 struct MemoryLimits {
   MemoryLimits(std::uint64_t total, std::uint32_t threads);
 
+  /// Makes small jobs behave as those do that are far larger than memory.
+  void use_tiny_buffers();
+
   /// Throws Error if a line of this size is over `max_record`.
   void check_record(std::size_t size) const;
   /// The same for the bound on a record's encoding, which allows for every byte of a key to be escaped.
@@ -26,6 +29,7 @@ struct MemoryLimits {
   std::size_t block_bytes;  ///< The size at which a block of a run is closed.
   std::size_t large_record;
   std::size_t max_record;
+  std::size_t table_bytes = store_bytes / 4 * 3;  ///< Of the store, for the tables of broadcast joins.
 };
 
 }  // namespace mr::detail

@@ -56,6 +56,11 @@ std::optional<Buffer> MemoryPool::allocate_stored(std::size_t size) {
   return std::nullopt;
 }
 
+Buffer MemoryPool::allocate_stored_anyway(std::size_t size) {
+  stored_ += capacity_for(size);
+  return allocate(size, capacity_for(size));
+}
+
 void MemoryPool::trim() {
   const std::scoped_lock lock(mutex_);
   unmap_idle_until(0);

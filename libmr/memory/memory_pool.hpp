@@ -28,6 +28,8 @@ class MemoryPool {
 
   /// Memory for stored map output, unless that would pass the store's limit.
   [[nodiscard]] std::optional<Buffer> allocate_stored(std::size_t size);
+  /// The same even past the limit, so that less else is stored.
+  [[nodiscard]] Buffer allocate_stored_anyway(std::size_t size);
   void set_store_limit(std::size_t bytes) { store_limit_ = bytes; }
 
   /// Gives all idle memory back to the system.

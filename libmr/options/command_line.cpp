@@ -36,25 +36,31 @@ Options parse_command_line(int argc, const char* const* argv) {
     while (text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9') text.erase(0, 1);
     return text;
   };
-  const CLI::Validator size = CLI::AsSizeValue(/*kb_is_1000=*/false).description("");
-  app.add_option("--threads", options.threads, "Tasks to run at once (default: the cores that it may use)")
-      ->transform(decimal)
-      ->type_name("N");
-  app.add_option("--memory", options.memory, "The engine's budget, such as 256M (default: half of the memory)")
-      ->transform(size)
-      ->transform(decimal)
-      ->type_name("SIZE");
+  const auto add_count = [&](const char* name, auto& value, const char* help) {
+    app.add_option(name, value, help)->transform(decimal)->type_name("N");
+  };
+  const auto add_size = [&](const char* name, auto& value, const char* help) {
+    app.add_option(name, value, help)
+        ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
+        ->transform(decimal)
+        ->type_name("SIZE");
+  };
+  add_count("--threads", options.threads, "Tasks to run at once (default: the cores that it may use)");
+  add_size("--memory", options.memory, "The engine's budget, such as 256M (default: half of the memory)");
   app.add_option("--scratch", options.scratch, "Where to spill (default: $TMPDIR, or /tmp)")->type_name("DIR");
-  app.add_option("--reducers", options.reducers, "Part files to write (default: by the size of the data)")
-      ->transform(decimal)
-      ->type_name("N");
-  app.add_option("--split-size", options.split_size, "Input for each map task (default: by the size of the data)")
-      ->transform(size)
-      ->transform(decimal)
-      ->type_name("SIZE");
+  add_count("--reducers", options.reducers, "Partitions of each shuffle (default: by the size of the data)");
+  add_size("--split-size", options.split_size, "Input for each map task (default: by the size of the data)");
   app.add_option("-D", settings, "A setting of the job; may be repeated")
       ->allow_extra_args(false)
       ->type_name("NAME=VALUE");
+  app.add_option("--files", options.files, "Side data for the tasks")
+      ->allow_extra_args(false)
+      ->type_name("PATH[#NAME],...");
+  app.add_option("--archives", options.archives, "The same, unpacked: zip, jar, tar or tar.gz")
+      ->allow_extra_args(false)
+      ->type_name("PATH[#NAME],...");
+  add_size("--cache-size", options.cache_size, "Side data to keep between jobs (default: 10G)");
+  app.add_flag("--explain", options.explain, "Print the stages and shuffles, and run nothing");
   app.add_flag("--overwrite", options.overwrite, "Replace an earlier job's output, once the new one is complete");
   app.add_option("--counters", options.counters_file, "Write the counters as JSON")->type_name("FILE");
   app.add_flag("--quiet", options.quiet, "Print no summary");

@@ -59,6 +59,12 @@ detail::CsvDialect Job::resolve(CsvOptions options) const {
   return {*options.delimiter, options.header ? *options.header : config_.get("csv.header", false)};
 }
 
+detail::ShuffleId Job::add_cached(const std::shared_ptr<const detail::KeptShuffle>& kept) {
+  if (!kept) throw Error("the cached dataset is not known in this process.");
+  kept->check_ready();
+  return plan_.add(detail::Shuffle{.partitions = kept->partitions, .earlier = kept});
+}
+
 void Job::display_name(std::string_view group, std::string_view name, std::string shown) {
   plan_.display_names[{std::string(group), std::string(name)}] = std::move(shown);
 }

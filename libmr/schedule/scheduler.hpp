@@ -1,26 +1,21 @@
 #pragma once
 
-#include "plan/stages.hpp"
+#include <mr/options.hpp>
+
+#include "memory/memory_limits.hpp"
+#include "plan/sources.hpp"
 #include "schedule/task_table.hpp"
 #include "shuffle/rank_index.hpp"
 
 namespace mr::detail {
 
-struct ScheduleOptions {
-  std::uint32_t slots = 1;
-  std::optional<std::uint32_t> reducers{};
-  std::optional<std::uint64_t> split_size{};
-};
-
-/// All of the coordinator's decisions. A stage is cut into tasks when its input is complete, from that input's
-/// size. Does no I/O and reads no clock: equal calls give equal answers.
+/// All of the coordinator's decisions. A stage takes its shape when its inputs are complete, from their sizes: its
+/// tasks, and which of its joins are broadcast. Does no I/O and reads no clock: equal calls give equal answers.
 class Scheduler {
  public:
   static constexpr std::uint32_t kMaxAttempts = 4;
 
-  /// `inputs` has the files of each stage, and none for one that reads a shuffle.
-  Scheduler(const Plan& plan, const std::vector<Stage>& stages, const std::vector<std::vector<InputFile>>& inputs,
-            ScheduleOptions options);
+  Scheduler(const Plan& plan, const Sources& sources, const Options& options, const MemoryLimits& limits);
 
   /// The next attempt, if a slot is free and a task is ready. The paths of its files are left to the caller.
   [[nodiscard]] std::optional<TaskSpec> start();
@@ -38,32 +33,67 @@ class Scheduler {
   [[nodiscard]] bool over() const { return running_ == 0 && (failure_ || stages_done_ == stages_.size()); }
   [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
 
-  /// The counters of a job that has succeeded, from committed attempts only.
+  /// The shape of a stage that has started.
+  [[nodiscard]] const Stage& stage(std::uint32_t number) const { return stages_.at(number).shape; }
+
+  // Of a job that has succeeded.
+  /// From committed attempts only.
   [[nodiscard]] Counters totals() const;
+  [[nodiscard]] const ShuffleSize& size_of(ShuffleId shuffle) const { return shuffles_[shuffle].size; }
+  [[nodiscard]] std::uint32_t partitions_of(ShuffleId shuffle) const {
+    return shuffles_[shuffle].partitions.value_or(1);
+  }
 
  private:
   struct StageState {
-    std::optional<TaskTable> tasks;  ///< Set once the stage's input is complete.
+    Stage most;   ///< If all candidates are broadcast. It waits and is waited for as if they were.
+    Stage shape;  ///< What it runs.
+    std::size_t needs_left = 0;
+    std::optional<TaskTable> tasks{};  ///< Set once its inputs are complete.
     std::uint64_t input_bytes = 0;
-    std::vector<Split> splits;
-    std::optional<RankIndex> ranks;
-    std::uint32_t input_runs = 0;
-    std::uint64_t input_digest = 0;
+    std::vector<std::vector<TaskInput>> inputs{};  ///< By task, unless it reads shuffles.
+    std::optional<RankIndex> ranks{};
   };
 
-  void open_file_stage(std::uint32_t stage, const std::vector<InputFile>& files);
-  void open_shuffle_stage(std::uint32_t stage, const StageState& writer);
+  struct ShuffleState {
+    std::vector<std::uint32_t> waiting_stages;
+    std::size_t writers_left = 0;
+    std::size_t readers_left = 0;
+    bool is_shared = false;  ///< Several stages have to agree on its partitions.
+    std::optional<std::uint32_t> partitions;
+    ShuffleSize size;
+    std::uint64_t digest = 0;
+    std::uint32_t largest_block = 0;
+    std::size_t writing_tasks = 0;
+    RankIndex::Runs fences;
+    std::uint64_t table_bytes = 0;  ///< Not zero while it is broadcast.
+    std::uint64_t matched_rows = 0;
+  };
 
-  void close_stage(std::uint32_t stage);
+  void open_ready_stages();
+  void open_stage(std::uint32_t number);
+  void decide_broadcast(NodeId join);
+  [[nodiscard]] std::uint32_t count_reducers(StageState& stage);
+  void close_stage(std::uint32_t number);
+  void note_output(const AttemptReport& result);
   void retry_or_fail(const AttemptId& attempt, Failure failure);
+
+  [[nodiscard]] std::uint32_t settle_partitions(ShuffleId shuffle, std::uint64_t bytes);
   [[nodiscard]] std::uint32_t partitions_for(ShuffleId shuffle, std::uint64_t bytes) const;
-  [[nodiscard]] ShuffleTarget target_for(ShuffleId shuffle, std::uint64_t bytes) const;
-  [[nodiscard]] TaskInput input_of(const AttemptId& attempt) const;
+  [[nodiscard]] ShuffleTarget target_for(ShuffleId shuffle, const StageState& writer);
+  [[nodiscard]] std::vector<TaskInput> inputs_of(const AttemptId& attempt) const;
 
   const Plan& plan_;
-  const std::vector<Stage>& stages_;
-  ScheduleOptions options_;
-  std::vector<StageState> states_;
+  const Sources& sources_;
+  const Options& options_;
+  const MemoryLimits& limits_;
+  Broadcasts candidates_;
+  Broadcasts undecided_;
+  Broadcasts broadcasts_;
+  std::vector<StageState> stages_;
+  std::vector<ShuffleState> shuffles_;
+  std::set<std::uint32_t> ready_stages_;
+  std::set<std::uint32_t> open_stages_;
   std::size_t stages_done_ = 0;
   std::uint32_t running_ = 0;
   std::vector<ShuffleId> spent_;

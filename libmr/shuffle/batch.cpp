@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "memory/memory_sink.hpp"
 #include "shuffle/run_writer.hpp"
 #include "sort/merge_sort.hpp"
 #include "sort/radix_sort.hpp"
@@ -56,6 +57,23 @@ void list_entries(const Batch& batch, SortEntry* entries) {
   }
 }
 
+void read_all(SortedReader& combiner, std::span<const SortEntry> entries) {
+  EntryStream stream(entries);
+  combiner.read(std::array<RecordStream*, 1>{&stream});
+}
+
+std::vector<SortEntry> combine_into(MemorySink& records, std::span<const SortEntry> entries, const Shuffle& shuffle,
+                                    Scope& scope) {
+  const std::unique_ptr<SortedReader> combiner = shuffle.make_combiner(scope, records);
+  combiner->open();
+  read_all(*combiner, entries);
+  combiner->close();
+  std::vector<SortEntry> combined;
+  for (const char* at = records.bytes().begin(); at != records.bytes().end(); at = read_record(at).end())
+    combined.push_back({0, at});
+  return combined;
+}
+
 void sort_entries(std::span<SortEntry> entries, SortEntry* spare, const KeyOrder& order) {
   order.check_on(read_record(entries[0].header).key());
   if (!order.less) return radix_sort(entries, spare);
@@ -84,7 +102,7 @@ std::vector<Block> sort_batch(const Batch& batch, Workspace& workspace, BatchOut
   SortEntry* const entries = spare - records;
   list_entries(batch, entries);
 
-  const bool combines = shuffle.make_combiner && batch.may_combine;
+  const bool combines = shuffle.make_combiner && batch.combiner_runs != CombinerRuns::never;
   const std::size_t expected_bytes = combines ? 0 : batch.size - records * sizeof(std::uint32_t);
   RunWriter run(workspace,
                 {batch.block_bytes, expected_bytes, shuffle.partitioning == Partitioning::by_key ? nullptr : &shuffle},
@@ -107,13 +125,16 @@ std::vector<Block> sort_batch(const Batch& batch, Workspace& workspace, BatchOut
   };
 
   if (combines) {
-    Scope scope(batch.run.attempt, batch.stage_tasks, workspace.config);
+    Scope scope(batch.run.attempt, batch.stage_tasks, workspace.job);
     try {
       const std::unique_ptr<SortedReader> combiner = shuffle.make_combiner(scope, run);
       combiner->open();
       for_each_partition([&](std::span<const SortEntry> sorted) {
-        EntryStream stream(sorted);
-        combiner->read(stream);
+        std::vector<SortEntry> combined;
+        MemorySink combined_records(workspace.pool);
+        if (batch.combiner_runs == CombinerRuns::twice)
+          sorted = combined = combine_into(combined_records, sorted, shuffle, scope);
+        read_all(*combiner, sorted);
       });
       combiner->close();
     } catch (...) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mr/options.hpp>
+
 #include "counters/tally.hpp"
 #include "shuffle/run.hpp"
 #include "task/workspace.hpp"
@@ -15,7 +17,7 @@ struct Batch {
   /// `size` bytes of records, then the room for sorting them. The mapper reuses it once the batch is sorted.
   Buffer memory;
   std::uint64_t block_bytes = 0;
-  bool may_combine = true;
+  CombinerRuns combiner_runs = CombinerRuns::once;
   std::uint32_t stage_tasks = 1;
 };
 

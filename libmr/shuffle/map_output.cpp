@@ -16,11 +16,16 @@ std::size_t preferred_capacity(std::uint64_t stage_bytes) {
   return std::clamp<std::size_t>(stage_bytes / 32, 4 << 20, std::size_t{2} << 30);
 }
 
+KeyPartitioner stay_in(std::uint32_t partition) {
+  return [partition](std::string_view /*key*/, std::uint32_t /*partitions*/) { return partition; };
+}
+
 }  // namespace
 
 MapOutput::MapOutput(const TaskSpec& task, const ShuffleTarget& target, const Shuffle& shuffle,
                      std::size_t memory_share, TaskMemory& memory, Exchange& exchange, AttemptReport& report)
-    : BatchWriter(target.partitions, shuffle.partitioner, target.may_combine),
+    : BatchWriter(target.partitions, target.in_place ? stay_in(task.id.task) : shuffle.partitioner,
+                  target.combiner_runs != CombinerRuns::never),
       target_(target),
       stage_tasks_(task.stage_tasks),
       smallest_block_(std::max<std::size_t>(1 << 10, task.stage_bytes / kBlocksPerStage)),
@@ -62,7 +67,7 @@ void MapOutput::flush() {
   const std::size_t block_bytes = std::min(std::max(size / slices, smallest_block_), memory_.limits().block_bytes);
   const RunId run{report_.id, static_cast<std::uint32_t>(runs_.size())};
   BatchOutcome outcome = exchange_.combine(
-      {target_.shuffle, run, partition_records_, size, buffer_, block_bytes, may_combine(), stage_tasks_});
+      {target_.shuffle, run, partition_records_, size, buffer_, block_bytes, target_.combiner_runs, stage_tasks_});
   runs_.push_back(std::move(outcome.summary));
   report_.tally += outcome.tally;
   report_.counters.add(outcome.counters);

@@ -13,20 +13,9 @@
 namespace mr::detail {
 namespace {
 
-/// A run that this task merged from others. Its scratch space goes with it.
-struct LocalRun {
-  LocalRun(std::vector<Block> run, Scratch& space) : blocks(std::move(run)), scratch(space) {}
-  LocalRun(const LocalRun&) = delete;
-  LocalRun& operator=(const LocalRun&) = delete;
-  ~LocalRun() { discard(blocks, scratch); }
-
-  std::vector<Block> blocks;
-  Scratch& scratch;
-};
-
 struct Source {
   RunSlice slice;
-  std::shared_ptr<LocalRun> local{};  ///< Unless the run is pulled from the shuffle.
+  std::shared_ptr<OwnedRun> local{};  ///< If this task merged it from others.
 };
 
 class Merges {
@@ -97,7 +86,7 @@ class Merges {
     for (auto batch = records->take_batch(); !batch.empty(); batch = records->take_batch()) {
       for (const Record& record : batch) append_record(run, record.key(), record.value());
     }
-    Source merged{{}, std::make_shared<LocalRun>(run.finish(), workspace_.scratch)};
+    Source merged{{}, std::make_shared<OwnedRun>(run.finish(), workspace_.scratch)};
     merged.slice.end = static_cast<std::uint32_t>(merged.local->blocks.size());
     for (const Block& block : merged.local->blocks)
       merged.slice.largest_block = std::max(merged.slice.largest_block, block.size);

@@ -67,6 +67,8 @@ struct RunSummary {
   std::uint64_t bytes = 0;
   std::vector<Fence> fences{};  ///< If partitions are cut by rank.
   std::uint64_t digest = 0;     ///< If the shuffle needs one.
+  std::uint64_t records = 0;
+  std::uint32_t largest_block = 0;
 };
 
 }  // namespace mr::detail

@@ -43,6 +43,8 @@ void RunWriter::close_block() {
       Block{.partition = partition_, .records = records, .size = size, .bytes = room_.slice(0, size)});
   room_ = room_.slice(size, room_.size() - size);
   summary_.bytes += size;
+  summary_.records += records;
+  summary_.largest_block = std::max(summary_.largest_block, size);
   if (layout_.ranked != nullptr) add_to_fences(block);
   if (room_is_stored_) return;
   if (!scratch_) scratch_.emplace(workspace_.scratch);

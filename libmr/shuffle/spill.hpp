@@ -18,4 +18,15 @@ Buffer unpack(const Block& block, const Scratch& scratch, MemoryPool& pool);
 /// Frees the scratch space of blocks that will not be read again.
 void discard(const std::vector<Block>& blocks, Scratch& scratch);
 
+/// Blocks whose scratch space goes with them.
+struct OwnedRun {
+  OwnedRun(std::vector<Block> run, Scratch& space) : blocks(std::move(run)), scratch(space) {}
+  OwnedRun(const OwnedRun&) = delete;
+  OwnedRun& operator=(const OwnedRun&) = delete;
+  ~OwnedRun() { discard(blocks, scratch); }
+
+  std::vector<Block> blocks;
+  Scratch& scratch;
+};
+
 }  // namespace mr::detail

@@ -90,24 +90,6 @@ std::vector<std::string> expand(const std::string& pattern) {
   return paths;
 }
 
-/// Cuts at the commas outside braces.
-std::vector<std::string> list_items(const std::string& list) {
-  if (exists(list)) return {list};
-  std::vector<std::string> items(1);
-  int depth = 0;
-  for (const char c : list) {
-    depth += c == '{' ? 1 : c == '}' ? -1 : 0;
-    if (c == ',' && depth <= 0) {
-      items.emplace_back();
-    } else {
-      items.back() += c;
-    }
-  }
-  if (std::find(items.begin(), items.end(), "") != items.end())
-    throw Error(fmt::format("the input \"{}\" has an empty path.", list));
-  return items;
-}
-
 File spool(const InputFile& stream, const std::string& scratch_directory) {
   const File source = stream.open();
   File copy = File::anonymous(scratch_directory);
@@ -121,6 +103,23 @@ File spool(const InputFile& stream, const std::string& scratch_directory) {
 
 }  // namespace
 
+std::vector<std::string> split_comma_list(const std::string& list) {
+  if (exists(list)) return {list};
+  std::vector<std::string> items(1);
+  int depth = 0;
+  for (const char c : list) {
+    depth += c == '{' ? 1 : c == '}' ? -1 : 0;
+    if (c == ',' && depth <= 0) {
+      items.emplace_back();
+    } else {
+      items.back() += c;
+    }
+  }
+  if (std::find(items.begin(), items.end(), "") != items.end())
+    throw Error(fmt::format("the list \"{}\" has an empty path.", list));
+  return items;
+}
+
 File InputFile::open() const {
   // Standard input may be a socket, which cannot be opened again. A FIFO must not block before it has a writer.
   if (is_stream && path == "/dev/stdin") return {fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), name};
@@ -130,7 +129,7 @@ File InputFile::open() const {
 std::vector<InputFile> list_input(const std::vector<std::string>& patterns) {
   std::vector<InputFile> files;
   for (const std::string& list : patterns) {
-    for (const std::string& pattern : list_items(list)) {
+    for (const std::string& pattern : split_comma_list(list)) {
       for (const std::string& path : expand(pattern)) {
         const struct stat status = status_of(path);
         S_ISDIR(status.st_mode) ? add_directory(path, files) : files.push_back(input_file(path, status));

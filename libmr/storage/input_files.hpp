@@ -20,6 +20,9 @@ struct InputFile {
   [[nodiscard]] File open() const;
 };
 
+/// Cuts at the commas outside braces, unless the whole is a path that exists.
+std::vector<std::string> split_comma_list(const std::string& list);
+
 /// The files of each pattern in turn, those of a glob or a directory by name. Throws Error if one names nothing.
 std::vector<InputFile> list_input(const std::vector<std::string>& patterns);
 

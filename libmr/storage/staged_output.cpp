@@ -96,13 +96,22 @@ void StagedOutput::seal() const {
   File(parts().string(), O_RDONLY | O_DIRECTORY, name_).sync();
 }
 
-void StagedOutput::publish() const {
+void StagedOutput::retract() noexcept {
+  // An old output that was set aside comes back when its name is free.
+  if (state_ != State::staged) rename_with(state_ == State::swapped ? RENAME_EXCHANGE : 0, target_, parts());
+  state_ = State::staged;
+}
+
+void StagedOutput::publish() {
   const bool replacing = check_replaceable();
-  if (rename_with(replacing ? RENAME_EXCHANGE : RENAME_NOREPLACE, parts(), target_) != 0) {
+  if (rename_with(replacing ? RENAME_EXCHANGE : RENAME_NOREPLACE, parts(), target_) == 0) {
+    state_ = replacing ? State::swapped : State::moved;
+  } else {
     // NFS knows neither flag. There the old output steps aside first, and comes back if the new one never arrives.
     if (errno != EINVAL) fail_io(name_, "create the output");
     if (replacing) area_->set_aside(target_);
     if (rename_with(0, parts(), target_) != 0) fail_io(name_, "create the output");
+    state_ = State::moved;
   }
   File(target_.parent_path().string(), O_RDONLY | O_DIRECTORY, name_).sync();
   for (const fs::path& parent : new_parents_) File(parent.parent_path().string(), O_RDONLY | O_DIRECTORY, name_).sync();

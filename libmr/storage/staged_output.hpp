@@ -30,7 +30,9 @@ class StagedOutput {
   /// Adds _SUCCESS and makes the whole durable, still out of sight. Throws if it could not be published.
   void seal() const;
   /// Call with interrupts postponed.
-  void publish() const;
+  void publish();
+  /// Undoes as much as `publish` did, as far as it can.
+  void retract() noexcept;
 
  private:
   /// False if there is nothing to replace.
@@ -42,6 +44,7 @@ class StagedOutput {
   boost::filesystem::path target_;
   std::vector<boost::filesystem::path> new_parents_;  ///< Deepest first.
   std::optional<StagingArea> area_;
+  enum class State { staged, moved, swapped } state_ = State::staged;
 };
 
 }  // namespace mr::detail

@@ -1,11 +1,13 @@
 #include "task/attempt.hpp"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <chrono>
 
 #include "formats/line_reader.hpp"
 #include "formats/text_writer.hpp"
+#include "join/merge_join.hpp"
+#include "join/merged_parts.hpp"
+#include "join/probe.hpp"
 #include "shuffle/map_output.hpp"
 #include "shuffle/reduce_input.hpp"
 #include "task/cpu_clock.hpp"
@@ -15,44 +17,37 @@ namespace {
 
 constexpr std::size_t kTableShares = 3;
 
-/// A slot's memory goes in equal shares to the merge and each batch, and in larger ones to aggregation tables.
-std::size_t memory_share(const Stage& stage, const Workspace& workspace) {
-  std::size_t shares = stage.reads ? 1 : 0;
-  for (const ShuffleId shuffle : stage.shuffles)
-    shares += 1 + (workspace.plan.shuffles[shuffle].has_table ? kTableShares : 0);
+bool is_reduce(const TaskSpec& spec) { return std::holds_alternative<ShuffleInput>(spec.inputs.at(0)); }
+
+/// A slot's memory goes in equal shares to each merge, join and batch, and in larger ones to aggregation tables.
+std::size_t memory_share(const TaskSpec& spec, const Workspace& workspace) {
+  std::size_t shares = (is_reduce(spec) ? spec.inputs.size() : 0) + (spec.inputs.size() > 1 ? 1 : 0);
+  for (const ShuffleTarget& target : spec.shuffles)
+    shares += 1 + (workspace.plan.shuffles[target.shuffle].has_table ? kTableShares : 0);
   return workspace.limits.slot_bytes / std::max<std::size_t>(shares, 1);
 }
 
 class Attempt final : public Task, public TaskMemory {
  public:
   Attempt(const TaskSpec& spec, Workspace& workspace, Exchange& exchange, AttemptReport& report)
-      : Task(spec.id, spec.stage_tasks, workspace.config),
+      : Task(spec.id, spec.stage_tasks, workspace.job),
         spec_(spec),
-        stage_(workspace.stages.at(spec.id.stage)),
         workspace_(workspace),
         exchange_(exchange),
         report_(report) {}
 
   void run() {
     open_outputs();
-    const Consumers first = make_chains();
-    const Node& source = workspace_.plan.nodes[stage_.nodes.front()];
-    if (const auto* text = std::get_if<TextSource>(&source.work)) {
-      read_text(*text, first);
-    } else {
-      read_shuffle(std::get<ShuffleSource>(source.work), first);
-    }
-    for (auto& [node, chain] : chains_) chain->close();
-    chains_.clear();
+    const Consumers first = make_operators();
+    std::visit([&](const auto& source) { read(source, first); }, workspace_.plan.nodes[spec_.nodes.front()].work);
+    for (auto& [node, step] : operators_) step->close();
+    operators_.clear();
     finish_outputs();
     counters.add_to(report_.counters);
   }
 
   [[nodiscard]] std::string failure_place() const {
-    if (earlier_row && earlier_row->file.empty()) return "";
-    if (!failed_at.empty()) return failed_at;
-    if (earlier_row) return fmt::format("{} at byte {}", earlier_row->file, earlier_row->offset);
-    return lines_ ? lines_->place(row) : "";
+    return !failed_at.empty() ? failed_at : lines_ ? lines_->place(row) : "";
   }
 
   [[nodiscard]] RowPlace reader_place() const override {
@@ -61,7 +56,7 @@ class Attempt final : public Task, public TaskMemory {
   [[nodiscard]] Buffer allocate(std::size_t size) override { return workspace_.pool.allocate(size); }
   [[nodiscard]] const MemoryLimits& limits() const override { return workspace_.limits; }
   [[nodiscard]] std::size_t table_bytes() const override { return kTableShares * share_; }
-  [[nodiscard]] BatchWriter& shuffle_writer(ShuffleId shuffle) override { return shuffles_.at(shuffle); }
+  [[nodiscard]] BatchWriter& shuffle_writer(ShuffleId shuffle) override { return *writers_.at(shuffle); }
   [[nodiscard]] ByteSink& text_writer(OutputId output) override { return files_.at(output); }
 
   void admit_record(std::size_t size) override {
@@ -69,42 +64,86 @@ class Attempt final : public Task, public TaskMemory {
   }
 
   void settle() override {
-    for (auto& [node, chain] : chains_) chain->settle();
+    for (auto& [node, step] : operators_) step->settle();
     if (workspace_.cancelled) throw Cancelled();
   }
 
   void count(Builtin counter, std::uint64_t amount) override { report_.tally[counter] += amount; }
 
   void count_output(std::uint64_t records, std::uint64_t shuffled_bytes) override {
-    count(stage_.reads ? Builtin::REDUCE_OUTPUT_RECORDS : Builtin::MAP_OUTPUT_RECORDS, records);
+    count(is_reduce(spec_) ? Builtin::REDUCE_OUTPUT_RECORDS : Builtin::MAP_OUTPUT_RECORDS, records);
     count(Builtin::MAP_OUTPUT_BYTES, shuffled_bytes);
   }
 
  private:
   void open_outputs() {
-    for (const ShuffleTarget& target : spec_.shuffles)
-      shuffles_.try_emplace(target.shuffle, spec_, target, workspace_.plan.shuffles.at(target.shuffle), share_, *this,
-                            exchange_, report_);
+    for (const ShuffleTarget& target : spec_.shuffles) {
+      const Shuffle& shuffle = workspace_.plan.shuffles.at(target.shuffle);
+      writers_[target.shuffle] = &shuffles_.emplace_back(spec_, target, shuffle, share_, *this, exchange_, report_);
+    }
     for (const FileTarget& target : spec_.files) {
       files_.try_emplace(target.output, target.path, workspace_.plan.outputs.at(target.output), *this,
                          workspace_.cancelled);
     }
   }
 
-  /// Makes and opens each chain after the ones that it feeds. Returns those that the source feeds.
-  Consumers make_chains() {
+  /// Makes and opens each operator after the ones that it feeds. Returns those that the source feeds.
+  Consumers make_operators() {
     std::map<NodeId, Consumers> consumers;
-    for (std::size_t i = stage_.nodes.size() - 1; i > 0; --i) {
-      const NodeId node = stage_.nodes[i];
-      const auto& chain = std::get<Chain>(workspace_.plan.nodes[node].work);
-      Operator& made = *(chains_[node] = chain.make(*this, consumers[node]));
+    for (std::size_t i = spec_.nodes.size() - 1; i > 0; --i) {
+      const NodeId node = spec_.nodes[i];
+      const auto* chain = std::get_if<Chain>(&workspace_.plan.nodes[node].work);
+      Operator& made = *(operators_[node] = chain != nullptr ? chain->make(*this, consumers[node])
+                                                             : make_probe(node, consumers[node]));
       made.open();
-      consumers[chain.input].insert(consumers[chain.input].begin(), &made);
+      if (chain == nullptr) continue;
+      for (const NodeId input : chain->inputs) consumers[input].insert(consumers[input].begin(), &made);
     }
-    return consumers[stage_.nodes.front()];
+    return consumers[spec_.nodes.front()];
   }
 
-  void read_text(const TextSource& source, const Consumers& consumers) {
+  std::unique_ptr<Operator> make_probe(NodeId node, const Consumers& consumers) {
+    const ProbeSpec& spec = *std::find_if(spec_.probes.begin(), spec_.probes.end(),
+                                          [&](const ProbeSpec& probe) { return probe.join == node; });
+    const std::vector<ShuffleId>& sides = workspace_.plan.nodes[node].reads;
+    const ShuffleId built = sides[spec.table_side];
+    const std::shared_ptr<BroadcastTable> table = tables_[built] = workspace_.tables.get(built, spec.partitions);
+    // Nothing else in the slot has taken much memory yet.
+    table->build(
+        id.task,
+        [&](std::uint32_t partition) {
+          return open({built, KeyPartition{partition, spec.runs}}, limits().slot_bytes);
+        },
+        [this](std::size_t size) { return allocate_in_store(size); });
+    const auto& join = std::get<JoinSource>(workspace_.plan.nodes[node].work);
+    auto probe = std::make_unique<Probe>(table, spec.table_side, join.rules, join.make(*this, consumers), *this, *this,
+                                         report_.tally);
+    writers_[sides[1 - spec.table_side]] = probe.get();
+    return probe;
+  }
+
+  /// Tables have first call on the store's memory.
+  Buffer allocate_in_store(std::size_t size) {
+    if (std::optional<Buffer> buffer = workspace_.pool.allocate_stored(size)) return *std::move(buffer);
+    exchange_.evict_store();
+    return workspace_.pool.allocate_stored_anyway(size);
+  }
+
+  std::unique_ptr<RecordStream> open(const ShuffleInput& input, std::size_t memory) {
+    return open_reduce_input(input, memory, workspace_, *this, exchange_, report_);
+  }
+
+  /// Gives `use` a stream for each of the task's shuffles.
+  void read_shuffles(const std::function<void(std::span<RecordStream* const>)>& use) {
+    std::vector<std::unique_ptr<RecordStream>> owned;
+    std::vector<RecordStream*> streams;
+    for (const TaskInput& input : spec_.inputs)
+      streams.push_back(owned.emplace_back(open(std::get<ShuffleInput>(input), share_)).get());
+    use(streams);
+    for (const RecordStream* stream : streams) count(Builtin::REDUCE_INPUT_RECORDS, stream->count());
+  }
+
+  void read(const TextSource& source, const Consumers& consumers) {
     LineReader& lines = lines_.emplace(std::get<Split>(spec_.inputs.at(0)), *this, workspace_.cancelled);
     source.read(lines, *this, consumers);
     count(Builtin::BYTES_READ, lines.bytes_read());
@@ -112,38 +151,61 @@ class Attempt final : public Task, public TaskMemory {
     lines_.reset();
   }
 
-  void read_shuffle(const ShuffleSource& source, const Consumers& consumers) {
+  void read(const MemorySource& source, const Consumers& consumers) {
+    const auto& range = std::get<RowRange>(spec_.inputs.at(0));
+    source.read(range.first, range.end, *this, consumers);
+    count(Builtin::MAP_INPUT_RECORDS, range.end - range.first);
+  }
+
+  void read(const MergeSource& source, const Consumers& consumers) {
+    const std::unique_ptr<RecordStream> records =
+        open_merged_parts(source.tree, spec_, share_, workspace_, *this, report_.tally);
+    source.make(*this, consumers)->read(std::array{records.get()});
+    report_.tally[Builtin::REDUCE_INPUT_GROUPS] = 0;  // It is a map task.
+  }
+
+  void read(const ShuffleSource& source, const Consumers& consumers) {
     const std::unique_ptr<SortedReader> reducer = source.make(*this, consumers);
     reducer->open();
-    const auto& input = std::get<ShuffleInput>(spec_.inputs.at(0));
-    const std::unique_ptr<RecordStream> records =
-        open_reduce_input(input, share_, workspace_, *this, exchange_, report_);
-    reducer->read(*records);
+    read_shuffles([&](std::span<RecordStream* const> streams) { reducer->read(streams); });
     reducer->close();
-    count(Builtin::REDUCE_INPUT_RECORDS, records->count());
+  }
+
+  void read(const JoinSource& source, const Consumers& consumers) {
+    const std::unique_ptr<MatchReader> rows = source.make(*this, consumers);
+    read_shuffles([&](std::span<RecordStream* const> sides) {
+      MergeJoin join(*sides[kLeft], *sides[kRight], source.rules, share_, workspace_, report_.tally);
+      while (const Match* match = join.next()) rows->read(*match);
+    });
+  }
+
+  static void read(const Chain& /*chain*/, const Consumers& /*consumers*/) {
+    throw Error("a task has to start with a source.");
   }
 
   void finish_outputs() {
-    for (auto& [shuffle, writer] : shuffles_) writer.finish();
+    for (MapOutput& shuffle : shuffles_) shuffle.finish();
     for (auto& [output, writer] : files_) {
       const std::uint64_t size = writer.finish();
       count(Builtin::BYTES_WRITTEN, size);
       count(Builtin::FILE_BYTES_WRITTEN, size);
     }
+    for (const auto& [shuffle, table] : tables_) report_.tables.push_back({shuffle, table->matched_rows});
   }
 
   const TaskSpec& spec_;
-  const Stage& stage_;
   Workspace& workspace_;
   Exchange& exchange_;
   AttemptReport& report_;
-  const std::size_t share_ = memory_share(stage_, workspace_);
+  const std::size_t share_ = memory_share(spec_, workspace_);
   bool has_store_ = false;
 
   std::optional<LineReader> lines_;
-  std::map<ShuffleId, MapOutput> shuffles_;
+  std::deque<MapOutput> shuffles_;
+  std::map<ShuffleId, BatchWriter*> writers_;
+  std::map<ShuffleId, std::shared_ptr<BroadcastTable>> tables_;
   std::map<OutputId, TextWriter> files_;
-  std::map<NodeId, std::unique_ptr<Operator>> chains_;
+  std::map<NodeId, std::unique_ptr<Operator>> operators_;
 };
 
 }  // namespace
@@ -160,7 +222,7 @@ AttemptReport run_attempt(const TaskSpec& spec, Workspace& workspace, Exchange& 
     return {spec.id, current_failure([&] { return attempt.failure_place(); })};
   }
   const auto elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - start);
-  report.tally[workspace.stages[spec.id.stage].reads ? Builtin::MILLIS_REDUCES : Builtin::MILLIS_MAPS] +=
+  report.tally[is_reduce(spec) ? Builtin::MILLIS_REDUCES : Builtin::MILLIS_MAPS] +=
       static_cast<std::uint64_t>(elapsed.count());
   report.tally[Builtin::CPU_MILLISECONDS] += thread_cpu_milliseconds() - cpu_start;
   return report;

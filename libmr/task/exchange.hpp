@@ -23,6 +23,9 @@ class Exchange {
   /// Waits for a requested block.
   virtual Block receive(const BlockId& block) = 0;
 
+  /// Waits until all that the store holds has been spilled.
+  virtual void evict_store() = 0;
+
   /// Waits until the store has been emptied for this attempt, which has that memory until it ends.
   virtual void borrow_store() = 0;
 };

@@ -1,6 +1,9 @@
 /// What the coordinator tells an attempt to do, and what the attempt reports.
 #pragma once
 
+#include <mr/detail/plan.hpp>
+#include <mr/options.hpp>
+
 #include <variant>
 
 #include "counters/tally.hpp"
@@ -28,13 +31,20 @@ struct ShuffleInput {
   std::variant<KeyPartition, RankRange> part;
 };
 
-using TaskInput = std::variant<Split, ShuffleInput>;
+/// Of a source in memory.
+struct RowRange {
+  std::uint64_t first = 0;
+  std::uint64_t end = 0;
+};
+
+using TaskInput = std::variant<Split, ShuffleInput, RowRange>;
 
 struct ShuffleTarget {
   ShuffleId shuffle = 0;
   std::uint32_t partitions = 1;  ///< Of the records in a run.
   std::uint32_t readers = 1;     ///< About how many tasks will read each run.
-  bool may_combine = true;
+  CombinerRuns combiner_runs = CombinerRuns::once;
+  bool in_place = false;  ///< All records go to the partition with the task's number.
 };
 
 struct FileTarget {
@@ -42,11 +52,21 @@ struct FileTarget {
   std::string path;  ///< Unique to the attempt.
 };
 
+/// A join that the task runs against a table of one side.
+struct ProbeSpec {
+  NodeId join = 0;
+  std::uint32_t table_side = 0;
+  std::uint32_t partitions = 0;  ///< Of that side's shuffle.
+  std::uint32_t runs = 0;
+};
+
 struct TaskSpec {
   AttemptId id;
+  std::vector<NodeId> nodes;  ///< The stage: its source first, and each node after its inputs.
   std::vector<TaskInput> inputs;
   std::vector<ShuffleTarget> shuffles;
   std::vector<FileTarget> files;
+  std::vector<ProbeSpec> probes;
   std::uint64_t stage_bytes = 0;  ///< The input of all the stage's tasks.
   std::uint32_t stage_tasks = 1;
 };
@@ -56,6 +76,11 @@ struct ShuffleOutput {
   std::vector<RunSummary> runs;  ///< By sequence number.
 };
 
+struct TableUse {
+  ShuffleId shuffle = 0;
+  std::uint64_t matched_rows = 0;  ///< Of the table, by all attempts so far.
+};
+
 struct AttemptReport {
   AttemptId id;
   std::optional<Failure> failure{};
@@ -63,6 +88,7 @@ struct AttemptReport {
   Tally tally{};
   Counters counters{};
   std::uint64_t input_digest = 0;  ///< If the shuffle that it read needs one.
+  std::vector<TableUse> tables{};
 };
 
 }  // namespace mr::detail

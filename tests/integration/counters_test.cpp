@@ -75,7 +75,7 @@ TEST_F(CounterTest, AFailedAttemptsRunsAreDiscarded) {
 
 TEST_F(CounterTest, AJobMayHaveVeryManyAndShowsAFew) {
   options.quiet = false;
-  testing::internal::CaptureStderr();
+  ::testing::internal::CaptureStderr();
   run("a\n", [](Job& job) {
     job.display_name(Seen::LINES, "Lines seen");
     job.display_name("Seen", "", "What was \x1B[31mseen");
@@ -87,7 +87,7 @@ TEST_F(CounterTest, AJobMayHaveVeryManyAndShowsAFew) {
         })
         .write_text(job.output());
   });
-  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+  EXPECT_THAT(::testing::internal::GetCapturedStderr(),
               AllOf(HasSubstr("Lines seen"), HasSubstr("What was \\x1b[31mseen"), HasSubstr("and 149980 more")));
   EXPECT_EQ(counters.groups().at("many").size(), 150'000);
   EXPECT_EQ(counters.get("many", "149999"), 149'999);

@@ -105,6 +105,73 @@ TEST_F(Examples, SalesByArea) {
   EXPECT_THAT(variant("grouping-comparator", "4"), ElementsAre("east\t6", "west\t9"));
 }
 
+TEST_F(Examples, OrderJoinAndTopCustomers) {
+  const std::string customers = dir.write("customers", "1,Ann,north\n2,Bo,north\n3,Cy,south\n4,Di,north\n");
+  const std::string orders = "10,2,5\n11,1,7\n12,9,1\n13,2,2\n14,4,8\n";
+  for (const char* strategy : {"-Dstrategy=auto", "-Dstrategy=shuffle", "-Dstrategy=broadcast"}) {
+    EXPECT_THAT(sorted(output_of("order-join", {strategy, customers}, orders)),
+                ElementsAre("1\tAnn\t11\t7", "2\tBo\t10\t5", "2\tBo\t13\t2", "4\tDi\t14\t8"));
+    EXPECT_THAT(output_of("top-customers", {strategy, customers}, orders),
+                ElementsAre("north\tDi\t8", "north\tAnn\t7", "north\tBo\t7"));
+  }
+  const Process::Ending explained = start("order-join", {"--explain", customers});
+  EXPECT_THAT(explained.out, HasSubstr("fits in memory: then it is broadcast"));
+  EXPECT_EQ(explained.status, 0);
+  EXPECT_THAT(names_in(dir.path()), ElementsAre("customers"));
+}
+
+TEST_F(Examples, StationJoinAndMaxTemperatureByStation) {
+  const std::string name = std::string("SOMEWHERE").append(20, ' ');
+  const std::string stations =
+      dir.write("stations", "USAF   WBAN  STATION NAME                  CTRY\n000000 00000 " + name + " FI\n");
+  const std::string record = weather("1950", "+00121");
+  EXPECT_THAT(output_of("max-temperature-by-station", {"--scratch", dir.path(), "--files", stations}, record),
+              ElementsAre(name + "\t000000-00000\t12"));
+  ASSERT_EQ(Process({program("station-join"), dir.write("in", record), stations, dir / "joined"}).finish().status, 0);
+  EXPECT_EQ(read_output(dir / "joined"), lines_of("000000-00000\t" + name + "\t" + record));
+}
+
+TEST_F(Examples, StationJoinOnRealRecords) {
+  const std::string ncdc = MR_SOURCE_DIR "/../shared/hadoop/ncdc/";
+  if (!boost::filesystem::exists(ncdc)) GTEST_SKIP() << "no NCDC records in " << ncdc;
+  const std::map<std::string, std::string> digests{{"sample.txt", "07ce33b10612c1240a8f7d5e6916dee2"},
+                                                   {"190*.gz", "2acb70c6fc878658df0333e6c0ac62dc"},
+                                                   {"odd.txt", "d69b135f0f4f7e468c7f637f96514528"}};
+  for (const char* strategy : {"-Dstrategy=auto", "-Dstrategy=shuffle", "-Dstrategy=broadcast"}) {
+    for (const auto& [records, digest] : digests) {
+      ASSERT_EQ(Process({program("station-join"), "--overwrite", strategy, ncdc + records,
+                         ncdc + "stations-fixed-width.txt", out})
+                    .finish()
+                    .status,
+                0);
+      EXPECT_THAT(Process({"md5sum"}).feed(join_lines(sorted(read_output(out)))).finish().out, HasSubstr(digest))
+          << strategy << " " << records;
+    }
+  }
+}
+
+TEST_F(Examples, CompareCountsMergesTwoOutputs) {
+  for (const auto& [name, text] : {std::pair{"a", "x y x"}, {"b", "y z"}}) {
+    ASSERT_EQ(Process({program("wordcount"), "--reducers=3", "/dev/stdin", dir / name}).feed(text).finish().status, 0);
+  }
+  ASSERT_EQ(Process({program("compare-counts"), dir / "a", dir / "b", out}).finish().status, 0);
+  EXPECT_THAT(sorted(read_output(out)), ElementsAre("x\t2\t0", "y\t1\t1", "z\t0\t1"));
+}
+
+TEST_F(Examples, InvertedIndex) {
+  const std::string file = dir.write("f", "a b a\n");
+  EXPECT_THAT(sorted(output_of("inverted-index", {file}, "b\n")),
+              ElementsAre("a\t" + file + ":2", AllOf(HasSubstr("/dev/stdin:1"), HasSubstr(file + ":1"))));
+}
+
+TEST_F(Examples, Pagerank) {
+  // The ranks solve a = 0.15 + 0.85 (b + c) and b = c = 0.15 + 0.85 a / 2.
+  const Lines ranks = output_of("pagerank", {}, "a,b\na,c\nb,a\nc,a\n");
+  ASSERT_EQ(ranks.size(), 3);
+  EXPECT_THAT(ranks[0], HasSubstr("a\t1.459"));
+  EXPECT_THAT(ranks[2], HasSubstr("c\t0.770"));
+}
+
 TEST_F(Examples, ASortOfMoreRunsThanFilesMayBeOpen) {
   const Lines lines = lines_of(Random(1).text(6'000'000, "abcdefghijklmnopqrstuvwxyz\n"));
   dir.write("in", join_lines(lines));

@@ -79,7 +79,7 @@ TEST_F(Partitioning, FirstFieldsKeepRelatedKeysTogetherAsSeparateGroups) {
   };
   Parts parts = parts_of("a,2\nb,1\na,1\na,2\nb,3\n", job);
   std::erase(parts, Lines{});
-  EXPECT_THAT(parts, testing::UnorderedElementsAre(Lines{"a\t1\t1", "a\t2\t2"}, Lines{"b\t1\t1", "b\t3\t1"}));
+  EXPECT_THAT(parts, ::testing::UnorderedElementsAre(Lines{"a\t1\t1", "a\t2\t2"}, Lines{"b\t1\t1", "b\t3\t1"}));
 }
 
 TEST_F(Partitioning, ValuesAreCombinedOnlyWithinTheirPartition) {
@@ -203,11 +203,11 @@ TEST_F(Partitioning, StoredSplitPointsOpenUnlessTheyAreDamagedOrOfAnotherType) {
   using Key = std::pair<std::string, Descending<int>>;
   EXPECT_THAT(SplitPoints<Key>::load(dir.write("p", version_1)).keys(), ElementsAre(Key{"b", {7}}));
   EXPECT_THAT([&] { SplitPoints<int>::load(dir / "p"); },
-              testing::ThrowsMessage<Error>(HasSubstr("of type (text,desc i32), not i32")));
+              ::testing::ThrowsMessage<Error>(HasSubstr("of type (text,desc i32), not i32")));
   for (const std::string& damaged :
        {version_1.substr(0, 40), std::string(version_1).replace(version_1.find("6200"), 4, "6300")}) {
     EXPECT_THAT([&] { SplitPoints<Key>::load(dir.write("p", damaged)); },
-                testing::ThrowsMessage<Error>(HasSubstr("damaged")));
+                ::testing::ThrowsMessage<Error>(HasSubstr("damaged")));
   }
 }
 

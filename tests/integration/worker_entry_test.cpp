@@ -14,7 +14,7 @@ using actors::JobSpec;
 
 /// The plan that the driver of two-jobs would build.
 JobSpec spec_of(const NamedJob& job, const std::string& arguments = "") {
-  return actors::BuiltJob(job.build, {job.name, arguments, {"in", "out"}, {}}).spec();
+  return actors::BuiltJob(job.build, {job.name, arguments, {"in", "out"}, {}}, Config({})).spec();
 }
 
 std::string encoded(const Search& wanted) { return detail::encode_to_string<detail::Role::value>(wanted); }

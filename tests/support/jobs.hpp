@@ -8,14 +8,14 @@
 
 namespace mr::test {
 
-using testing::AllOf;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-using testing::Not;
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
 
 /// A job from the file or directory `in` to the directory `out`, both in a temporary directory.
-class JobTest : public testing::Test {
+class JobTest : public ::testing::Test {
  protected:
   using JobFunction = std::function<void(Job&)>;
 

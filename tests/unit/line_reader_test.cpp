@@ -26,7 +26,7 @@ Placed model(const std::string& name, const std::string& content) {
   return lines;
 }
 
-class LineReaderTest : public testing::Test, TaskMemory {
+class LineReaderTest : public ::testing::Test, TaskMemory {
  protected:
   Placed read(const Split& split) {
     Placed lines;

@@ -1,19 +1,20 @@
 #include <gmock/gmock.h>
 
 #include "schedule/scheduler.hpp"
+#include "support/files.hpp"
 
 namespace mr::test {
 namespace {
 
 using namespace detail;  // NOLINT(google-build-using-namespace)
-using testing::HasSubstr;
+using ::testing::HasSubstr;
 
 InputFile file_of(std::uint64_t size, Compression compression = Compression::none) {
   return {"f", "f", compression, false, {size}};
 }
 
 /// Two map tasks that feed one reducer.
-class SchedulerTest : public testing::Test {
+class SchedulerTest : public ::testing::Test {
  protected:
   static AttemptReport success(const TaskSpec& spec, std::int64_t counted = 0) {
     AttemptReport report{.id = spec.id, .shuffles = {{0, {{.bytes = 10}}}}};
@@ -26,9 +27,21 @@ class SchedulerTest : public testing::Test {
     return report;
   }
 
-  const Plan plan{{}, {Shuffle{}}, {"out"}, {}};
-  const std::vector<Stage> stages{{"map", {}, {}, {0}, {}}, {"reduce", {}, 0, {}, {0}}};
-  Scheduler scheduler{plan, stages, {{file_of(200)}, {}}, {.slots = 2, .reducers = 1, .split_size = 100}};
+  static Plan two_stages(const std::string& input) {
+    Plan plan{{}, {Shuffle{}}, {"out"}, {}};
+    plan.add({"map", "", TextSource{{input}, {}}});
+    plan.add({"", "", Chain{{0}, 0, {}, {}}});
+    plan.add({"reduce", "", ShuffleSource{}, {0}});
+    plan.add({"", "", Chain{{2}, {}, 0, {}}});
+    return plan;
+  }
+
+  const TempDir dir;
+  const Plan plan = two_stages(dir.write("in", std::string(200, 'x')));
+  const Sources sources{plan};
+  const Options options{.reducers = 1, .split_size = 100};
+  const MemoryLimits limits{1 << 20, 2};
+  Scheduler scheduler{plan, sources, options, limits};
   const TaskSpec first = scheduler.start().value();
   const TaskSpec second = scheduler.start().value();
 };

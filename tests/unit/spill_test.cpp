@@ -9,7 +9,7 @@ namespace {
 
 using namespace detail;  // NOLINT(google-build-using-namespace)
 
-class SpillTest : public testing::Test {
+class SpillTest : public ::testing::Test {
  protected:
   Block spilled(const std::string& content) {
     Block block{.size = static_cast<std::uint32_t>(content.size()), .bytes = pool.allocate(content.size())};

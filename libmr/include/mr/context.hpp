@@ -19,7 +19,13 @@ class Context {
     return scope_.counters.find(group, name);
   }
 
-  [[nodiscard]] const Config& config() const { return scope_.config; }
+  [[nodiscard]] const Config& config() const { return scope_.job.config; }
+
+  /// The path of a side file, or of the directory with an archive's content. It is read-only, and valid during the
+  /// attempt. Throws UsageError if the job was given none of that name. The empty name means the only one.
+  [[nodiscard]] const std::string& side_file(std::string_view name) const;
+  /// The path of each, by name.
+  [[nodiscard]] const Settings& side_files() const { return scope_.job.side_files; }
 
   /// The file of the current record. Empty in setup, in cleanup and after a shuffle.
   [[nodiscard]] std::string_view file() const { return scope_.place().file; }

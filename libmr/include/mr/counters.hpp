@@ -35,11 +35,17 @@ enum class Builtin {
   MILLIS_MAPS,
   MILLIS_REDUCES,
   EMPTY_ROWS_SKIPPED,
+  JOIN_MATCHED_LEFT_ROWS,
+  JOIN_MATCHED_RIGHT_ROWS,
+  JOIN_UNMATCHED_LEFT_ROWS,
+  JOIN_UNMATCHED_RIGHT_ROWS,
+  BROADCAST_JOINS,
 };
 
 namespace detail {
 
 std::string_view builtin_group(Builtin counter);
+bool is_builtin_group(std::string_view group);
 
 /// Throws Error if `count` is past Counters::kLimit, and blames `group`.
 void check_counter_count(std::size_t count, std::string_view group);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mr/detail/concurrent_step.hpp>
+#include <mr/detail/join_readers.hpp>
 #include <mr/detail/plan.hpp>
 #include <mr/detail/reducers.hpp>
 #include <mr/detail/sample_steps.hpp>
@@ -13,6 +14,38 @@ namespace mr {
 template <class Pairs, class ValueOrder = detail::Nothing>
 class Grouped;
 
+template <class T, class In = T, class... Steps>
+class Dataset;
+
+namespace detail {
+
+/// Makes a `Reader(task, consumers, arguments...)`.
+template <class Base, class Reader, class... Arguments>
+auto factory_of(Arguments... arguments) {
+  return [=](Task& task, const Consumers& consumers) {
+    return std::unique_ptr<Base>(new Reader(task, consumers, arguments...));
+  };
+}
+
+/// Starts a stage with such a reader.
+template <class Out, class Reader, class... Arguments>
+Dataset<Out> read_shuffles(Plan& plan, std::string_view name, std::vector<ShuffleId> shuffles, Arguments... arguments) {
+  const ShuffleSource source{factory_of<SortedReader, Reader>(std::move(arguments)...)};
+  return {plan, plan.add({std::string(name), typeid(Reader).name(), source, std::move(shuffles)})};
+}
+
+/// A temporary's steps are fused with the next; a variable's are shared.
+template <class Rows>
+auto as_input_of_a_step(Rows&& rows) {
+  if constexpr (std::is_lvalue_reference_v<Rows>) {
+    return Dataset<typename std::remove_cvref_t<Rows>::Row>(rows);
+  } else {
+    return std::forward<Rows>(rows);
+  }
+}
+
+}  // namespace detail
+
 struct SortOptions {
   std::optional<std::size_t> parts{};  ///< Fixes their number, whatever --reducers says.
 };
@@ -23,15 +56,15 @@ struct SortOptions {
 /// `Dataset<T>`. A dataset held in a variable may be used any number of times and is computed once.
 ///
 /// A user function is a lambda, a member pointer, or an object with optional `setup` and `cleanup`; each attempt
-/// gets its own copy. It may take a pair as (key, value), and `mr::Context&` last. A string_view in a row is valid
-/// during the call.
-template <class T, class In = T, class... Steps>
+/// gets its own copy. It may take a pair or a tuple field by field, and `mr::Context&` last. A string_view in a row is
+/// valid during the call.
+template <class T, class In, class... Steps>
 class Dataset {
  public:
   using Row = T;
 
-  Dataset(detail::Plan& plan, detail::NodeId input, std::tuple<Steps...> steps = {})
-      : plan_(&plan), input_(input), steps_(std::move(steps)) {}
+  Dataset(detail::Plan& plan, detail::NodeId input, std::tuple<Steps...> steps = {}, detail::Placement placement = {})
+      : plan_(&plan), input_(input), steps_(std::move(steps)), placement_(placement) {}
 
   /// Forgets the chained calls' types.
   template <class OtherIn, class... OtherSteps>
@@ -47,6 +80,25 @@ class Dataset {
                   "map() takes a function of (row) that returns the new row. A pair may be "
                   "taken as (key, value), and mr::Context& may follow.");
     return std::move(*this).template then<Out>(detail::MapStep<F>{{std::move(function)}});
+  }
+
+  /// Pairs of the same key and `function(value)`. Unlike `map`, it keeps what is known of their partitioning.
+  template <class F>
+  [[nodiscard]] auto map_values(F function) && {
+    using Value = detail::CallResult<F, const typename T::second_type&>;
+    static_assert(detail::Returned<Value>, "map_values() takes a function of (value) that returns the new value.");
+    return std::move(*this).template then<std::pair<typename T::first_type, Value>>(
+        detail::MapValuesStep<F>{{std::move(function)}});
+  }
+
+  /// The rows of both.
+  [[nodiscard]] Dataset<T> union_with(const Dataset<T>& other) const {
+    using Union = detail::FusedChain<T, detail::ForwardSink<T>>;
+    const auto make = [](detail::Task& task, const detail::Consumers& consumers) {
+      return std::unique_ptr<detail::Operator>(new Union(task, {}, [&] { return detail::ForwardSink<T>(consumers); }));
+    };
+    return {*plan_,
+            plan_->add({"union", typeid(T).name(), detail::Chain{{shared().input_, other.input_}, {}, {}, make}})};
   }
 
   /// Like `map`, for a function that mostly waits: each task calls `threads` copies of it at a time. The rows keep
@@ -121,6 +173,48 @@ class Dataset {
     return std::move(*this).group_by_key().aggregate(std::move(parts)...);
   }
 
+  /// A (key, value, other value) for each two pairs with equal keys. An empty optional key matches nothing.
+  template <class Others>
+  [[nodiscard]] auto join(Others&& others, JoinStrategy strategy = {}) && {
+    return join_with<false, false, detail::JoinRules::OnMatch::pairs>(
+        "join", detail::as_input_of_a_step(std::forward<Others>(others)), strategy);
+  }
+
+  /// The same with an optional other value, which is empty for a pair without a match.
+  template <class Others>
+  [[nodiscard]] auto left_join(Others&& others, JoinStrategy strategy = {}) && {
+    return join_with<true, false, detail::JoinRules::OnMatch::pairs>(
+        "left_join", detail::as_input_of_a_step(std::forward<Others>(others)), strategy);
+  }
+
+  /// The same with an optional value, which is empty for another pair without a match.
+  template <class Others>
+  [[nodiscard]] auto right_join(Others&& others, JoinStrategy strategy = {}) && {
+    return join_with<false, true, detail::JoinRules::OnMatch::pairs>(
+        "right_join", detail::as_input_of_a_step(std::forward<Others>(others)), strategy);
+  }
+
+  /// Both of those.
+  template <class Others>
+  [[nodiscard]] auto full_join(Others&& others, JoinStrategy strategy = {}) && {
+    return join_with<true, true, detail::JoinRules::OnMatch::pairs>(
+        "full_join", detail::as_input_of_a_step(std::forward<Others>(others)), strategy);
+  }
+
+  /// The pairs whose key the others have, once each.
+  template <class Others>
+  [[nodiscard]] auto semi_join(Others&& others, JoinStrategy strategy = {}) && {
+    return join_with<false, false, detail::JoinRules::OnMatch::left_rows>(
+        "semi_join", detail::as_input_of_a_step(std::forward<Others>(others)).keys_only(), strategy);
+  }
+
+  /// The pairs whose key the others do not have.
+  template <class Others>
+  [[nodiscard]] auto anti_join(Others&& others, JoinStrategy strategy = {}) && {
+    return join_with<true, false, detail::JoinRules::OnMatch::nothing>(
+        "anti_join", detail::as_input_of_a_step(std::forward<Others>(others)).keys_only(), strategy);
+  }
+
   /// Groups the rows by `group_of(row)`, and orders each group by `order_of(row)`.
   template <class G, class O>
   [[nodiscard]] auto secondary_sort(G group_of, O order_of) && {
@@ -180,6 +274,34 @@ class Dataset {
     }
   }
 
+  /// Brings the rows to the driver, whose memory they have to fit in.
+  [[nodiscard]] Collected<T> collect() && {
+    detail::require_encodable<T>();
+    const auto kept = detail::KeptShuffle::make(detail::KeptShuffle::Where::driver);
+    shuffle_into<detail::ShuffleSink<T, detail::AllValue<T>>>("collect", {.partitions = 1, .kept = kept});
+    return Collected<T>(kept);
+  }
+
+  /// For the driver: the number of rows; the rows folded as by `reduce_by_key`; and their `aggregate`.
+  [[nodiscard]] Total<std::int64_t> count() && {
+    return std::move(*this).map([](const T& /*row*/) { return std::int64_t{1}; }).total(std::plus{});
+  }
+  template <class F>
+  [[nodiscard]] Total<T> total(F function) && {
+    return Total<T>(std::move(*this).group_all().fold(std::move(function)).collect());
+  }
+  template <class... Parts>
+  [[nodiscard]] auto aggregate_all(Parts... parts) && {
+    return Total(std::move(*this).group_all().aggregate(std::move(parts)...).collect());
+  }
+
+  /// Keeps the pairs for the session's later jobs.
+  [[nodiscard]] auto cache() && {
+    const auto kept = detail::KeptShuffle::make(detail::KeptShuffle::Where::workers);
+    static_cast<void>(shuffle_by_key("cache", stored_partitions(), kept, false));
+    return Cached<typename T::first_type, typename T::second_type>(kept);
+  }
+
   /// Writes each row as a line of tab-separated fields, to part files in a new directory.
   void write_text(std::string directory) && {
     detail::require_encodable<T>();
@@ -223,6 +345,34 @@ class Dataset {
     shared().write_split_points(std::move(directory), parts, std::move(less)...);
   }
   void write_text(std::string directory) const& { shared().write_text(std::move(directory)); }
+  template <class Others> [[nodiscard]] auto join(Others&& others, JoinStrategy strategy = {}) const& {
+    return shared().join(std::forward<Others>(others), strategy);
+  }
+  template <class Others> [[nodiscard]] auto left_join(Others&& others, JoinStrategy strategy = {}) const& {
+    return shared().left_join(std::forward<Others>(others), strategy);
+  }
+  template <class Others> [[nodiscard]] auto right_join(Others&& others, JoinStrategy strategy = {}) const& {
+    return shared().right_join(std::forward<Others>(others), strategy);
+  }
+  template <class Others> [[nodiscard]] auto full_join(Others&& others, JoinStrategy strategy = {}) const& {
+    return shared().full_join(std::forward<Others>(others), strategy);
+  }
+  template <class Others> [[nodiscard]] auto semi_join(Others&& others, JoinStrategy strategy = {}) const& {
+    return shared().semi_join(std::forward<Others>(others), strategy);
+  }
+  template <class Others> [[nodiscard]] auto anti_join(Others&& others, JoinStrategy strategy = {}) const& {
+    return shared().anti_join(std::forward<Others>(others), strategy);
+  }
+  template <class F> [[nodiscard]] auto map_values(F function) const& {
+    return shared().map_values(std::move(function));
+  }
+  [[nodiscard]] Collected<T> collect() const& { return shared().collect(); }
+  [[nodiscard]] Total<std::int64_t> count() const& { return shared().count(); }
+  template <class F> [[nodiscard]] Total<T> total(F function) const& { return shared().total(std::move(function)); }
+  template <class... Parts> [[nodiscard]] auto aggregate_all(Parts... parts) const& {
+    return shared().aggregate_all(std::move(parts)...);
+  }
+  [[nodiscard]] auto cache() const& { return shared().cache(); }
   // clang-format on
 
  private:
@@ -230,6 +380,8 @@ class Dataset {
   friend class Dataset;
   template <class, class>
   friend class Grouped;
+  template <class, class...>
+  friend class Cogrouped;
 
   /// Copies of a dataset share this, so that its steps enter the plan once.
   struct Use {
@@ -246,7 +398,10 @@ class Dataset {
 
   template <class Out, class Step>
   Dataset<Out, In, Steps..., Step> then(Step step) && {
-    return {*plan_, input_, std::tuple_cat(claim_steps(), std::tuple<Step>(std::move(step)))};
+    return {*plan_,
+            input_,
+            std::tuple_cat(claim_steps(), std::tuple<Step>(std::move(step))),
+            {detail::KeepsKeys<Step> ? placement_.like : std::nullopt}};
   }
 
   template <class MakeSink>
@@ -257,7 +412,7 @@ class Dataset {
       return std::unique_ptr<detail::Operator>(new Fused(task, steps, [&] { return make_sink(task, consumers); }));
     };
     return plan_->add({detail::join_names({Steps::kName..., last}), typeid(Fused).name(),
-                       detail::Chain{input_, shuffle, output, std::move(make)}});
+                       detail::Chain{{input_}, shuffle, output, std::move(make)}});
   }
 
   [[nodiscard]] Dataset<T> shared() const {
@@ -269,7 +424,7 @@ class Dataset {
             end_in({}, std::nullopt, std::nullopt,
                    [](detail::Task&, const detail::Consumers& consumers) { return detail::ForwardSink<T>(consumers); });
       }
-      return {*plan_, *use_->shared_node};
+      return {*plan_, *use_->shared_node, {}, placement_};
     }
   }
 
@@ -282,15 +437,49 @@ class Dataset {
     return shuffle;
   }
 
-  /// Starts a stage with a `Reader(task, consumers, reader_arguments...)`.
-  template <class Out, class Reader, class... ReaderArguments>
-  [[nodiscard]] Dataset<Out> read_shuffle(std::string_view name, detail::ShuffleId shuffle,
-                                          ReaderArguments... reader_arguments) const {
-    auto make = [=](detail::Task& task, const detail::Consumers& consumers) {
-      return std::unique_ptr<detail::SortedReader>(new Reader(task, consumers, reader_arguments...));
-    };
-    return {*plan_,
-            plan_->add({std::string(name), typeid(Reader).name(), detail::ShuffleSource{shuffle, std::move(make)}})};
+  [[nodiscard]] std::optional<std::uint32_t> stored_partitions() const { return placement_.partitions(*plan_); }
+
+  /// A shuffle of the pairs with the default hash, and as many partitions as others of its kind.
+  [[nodiscard]] detail::ShuffleId shuffle_by_key(std::string_view name, std::optional<std::uint32_t> partitions,
+                                                 std::shared_ptr<detail::KeptShuffle> kept = {},
+                                                 bool may_be_stored = true) const {
+    static_assert(detail::Pair<T>, "This needs rows that are std::pair<Key, Value>: call key_by() or map() first.");
+    detail::require_encodable<T>();
+    detail::Shuffle spec{.partitions = partitions, .shares_partitions = true, .kept = std::move(kept)};
+    placement_.keep_in_place(*plan_, spec);
+    if (may_be_stored && placement_.is_stored && spec.in_place) return *placement_.like;
+    using Layout = detail::KeyAndValue<typename T::first_type, typename T::second_type>;
+    return shuffle_into<detail::ShuffleSink<T, Layout>>(name, std::move(spec));
+  }
+
+  template <bool KeepsLeft, bool KeepsRight, detail::JoinRules::OnMatch OnMatch, class Others>
+  auto join_with(std::string_view name, const Others& right, JoinStrategy strategy) const {
+    static_assert(detail::Pair<T> && detail::Pair<typename Others::Row>,
+                  "A join needs rows that are std::pair<Key, Value>: call key_by() first.");
+    using K = typename T::first_type;
+    static_assert(std::same_as<K, typename Others::Row::first_type>, "Both sides of a join need the same key type.");
+    using Left = detail::JoinSide<typename T::second_type, KeepsRight>;
+    using Right = detail::JoinSide<typename Others::Row::second_type, KeepsLeft>;
+    using Reader = std::conditional_t<OnMatch == detail::JoinRules::OnMatch::pairs,
+                                      detail::JoinRowReader<K, Left, Right>, detail::JoinRowReader<K, Left>>;
+    const detail::JoinRules rules{OnMatch, {KeepsLeft, KeepsRight}, detail::Optional<K>};
+    detail::check_strategy(rules, strategy);
+    const std::optional<std::uint32_t> partitions = detail::first_set({stored_partitions(), right.stored_partitions()});
+    const bool may_be_stored = strategy != JoinStrategy::broadcast;
+    std::vector sides{shuffle_by_key(name, partitions, {}, may_be_stored),
+                      right.shuffle_by_key(name, partitions, {}, may_be_stored)};
+    const detail::JoinSource source{rules, strategy, detail::factory_of<detail::MatchReader, Reader>()};
+    return Dataset<typename Reader::Row>(
+        *plan_, plan_->add({std::string(name), typeid(Reader).name(), source, std::move(sides)}));
+  }
+
+  /// Just the keys of the pairs, for a join that needs no more.
+  auto keys_only() && {
+    return std::move(*this).map_values([](const typename T::second_type& /*value*/) { return detail::Nothing{}; });
+  }
+
+  auto group_all() && {
+    return std::move(*this).key_by([](const T& /*row*/) { return detail::Nothing{}; }).group_by_key().partitions(1);
   }
 
   Dataset<T> sort_rows(detail::KeyTest less, SortOptions options) && {
@@ -310,12 +499,13 @@ class Dataset {
     detail::Shuffle spec{.partitioning = detail::Partitioning::by_rank, .order = {std::move(less)}};
     if (options.parts) spec.partitions = detail::checked_partition_count(*options.parts);
     const detail::ShuffleId shuffle = shuffle_into<detail::ShuffleSink<T, Layout>>("sort", std::move(spec));
-    return read_shuffle<typename Layout::Out, detail::RowReader<Layout>>("sort", shuffle);
+    return detail::read_shuffles<typename Layout::Out, detail::RowReader<Layout>>(*plan_, "sort", {shuffle});
   }
 
   detail::Plan* plan_;
   detail::NodeId input_;
   std::tuple<Steps...> steps_;
+  detail::Placement placement_;
   std::shared_ptr<Use> use_ = std::make_shared<Use>();
 };
 

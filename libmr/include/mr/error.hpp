@@ -16,6 +16,12 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// With --explain, Session::run throws this once it has printed the plan, since there is no result to go on with.
+class Explained : public Error {
+ public:
+  Explained() : Error("the job was only explained.") {}
+};
+
 /// Thrown by user code to have its task run again, up to four attempts in all.
 /// Any other exception fails the job at once, because it would only be thrown again.
 class TransientError : public Error {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mr/detail/key_order.hpp>
+#include <mr/detail/ownership.hpp>
 #include <mr/detail/sinks.hpp>
 
 #include <iterator>
@@ -56,13 +57,17 @@ class Group {
   Group& operator=(const Group&) = delete;
   ~Group() = default;
 
-  /// The first value not yet stepped past. A group is never empty; throws Error once it has been read to its end.
+  /// The first value not yet stepped past. Throws Error once it has been read to its end.
   [[nodiscard]] Iterator begin() {
+    if (is_empty_) return {};
     if (record_ == nullptr) detail::fail_second_pass();
     decode_value();
     return Iterator(this);
   }
   [[nodiscard]] Iterator end() { return {}; }
+
+  /// Only a group of a cogroup can be.
+  [[nodiscard]] bool empty() const { return is_empty_; }
 
   /// The key of the value that the iterator is at, valid as long as that value is.
   [[nodiscard]] K key() {
@@ -75,21 +80,21 @@ class Group {
 
   explicit Group(detail::Grouping grouping) : grouping_(std::move(grouping)), plain_(grouping_.order.is_plain()) {}
 
-  /// Starts the group of the stream's next record, if there is one.
-  bool start(detail::RecordStream& records) {
+  /// Starts the group of the stream's next record.
+  void start(detail::RecordStream& records) {
     records_ = &records;
     record_ = records.peek();
-    if (record_ == nullptr) return false;
+
     // The key has to outlive the block that it came in.
     if (key_room_.size() < record_->key_size + detail::kPadding) key_room_.resize(record_->key_size + detail::kPadding);
     first_key_ = {key_room_.data(), record_->key().copy(key_room_.data(), record_->key_size)};
     if (grouping_.order.group_prefix != nullptr) prefix_size_ = grouping_.order.group_prefix(first_key_);
-    return true;
   }
 
   /// Moves to the group's next record, if it has one.
   [[gnu::always_inline]] bool step() {
     text_.clear();
+    if constexpr (detail::kChecksViews<V>) checked_.reset();
     record_ = nullptr;
     records_->pop();
     const detail::SortedRecord* next = records_->peek();
@@ -115,6 +120,9 @@ class Group {
     } else {
       value_.emplace(detail::decode<detail::Role::value, V>(record_->value(), text_));
     }
+    if constexpr (detail::kChecksViews<V>) {
+      if (check_views_) *value_ = checked_.emplace(*value_).value;
+    }
   }
 
   detail::Grouping grouping_;
@@ -124,7 +132,10 @@ class Group {
   std::string key_room_;
   std::string_view first_key_;  ///< Encoded and padded.
   std::size_t prefix_size_ = 0;
+  bool is_empty_ = false;
+  bool check_views_ = false;
   std::optional<V> value_;
+  std::optional<detail::Kept<V>> checked_;
   detail::DecodedText text_;
 };
 

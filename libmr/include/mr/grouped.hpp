@@ -144,7 +144,10 @@ class [[nodiscard]] Grouped {
     }();
     using Sink =
         detail::ShuffleSink<std::pair<K, V>, std::remove_const_t<decltype(layout)>, detail::RowPartitioner<K, V>>;
-    const detail::ShuffleId id = pairs_.template shuffle_into<Sink>("group_by_key", shuffle, layout, partitioner_);
+    const bool is_stored = pairs_.placement_.is_stored && shuffle.in_place && !shuffle.make_combiner;
+    const detail::ShuffleId id =
+        is_stored ? *pairs_.placement_.like
+                  : pairs_.template shuffle_into<Sink>("group_by_key", shuffle, layout, partitioner_);
     return read<V, Out>("reduce", id, {shuffle.order, layout.kKeyHolds}, std::move(reducer));
   }
 
@@ -217,7 +220,9 @@ class [[nodiscard]] Grouped {
 
   detail::Shuffle finished_shuffle() {
     if constexpr (kSortsValues) recipe_.sort_values_after(&detail::size_of_fields<K>);
-    return recipe_.finish();
+    detail::Shuffle shuffle = recipe_.finish();
+    if (recipe_.is_default()) pairs_.placement_.keep_in_place(*pairs_.plan_, shuffle);
+    return shuffle;
   }
 
   template <class Fold>
@@ -240,10 +245,13 @@ class [[nodiscard]] Grouped {
       static_assert(detail::Returned<Result>,
                     "reduce() takes a function of (key, auto& values) that returns the key's result. For a function "
                     "of (key, auto& values, auto& emit), name the new row type: reduce<Out>(...).");
-      return read<Stored, std::pair<K, Result>>(name, shuffle, grouping, detail::EmitResult<F>{std::move(reducer)});
+      auto results =
+          read<Stored, std::pair<K, Result>>(name, shuffle, grouping, detail::EmitResult<F>{std::move(reducer)});
+      if (recipe_.is_default()) results.placement_.like = shuffle;
+      return results;
     } else {
-      return pairs_.template read_shuffle<Out, detail::Reducer<K, Stored, Out, F>>(name, shuffle, grouping,
-                                                                                   std::move(reducer));
+      return detail::read_shuffles<Out, detail::Reducer<K, Stored, Out, F>>(*pairs_.plan_, name, {shuffle}, grouping,
+                                                                            std::move(reducer));
     }
   }
 

@@ -4,6 +4,8 @@
 #include <mr/detail/csv.hpp>
 #include <mr/grouped.hpp>
 #include <mr/input.hpp>
+#include <mr/side_data.hpp>
+#include <mr/sorted_parts.hpp>
 
 namespace mr {
 
@@ -54,6 +56,65 @@ class Job {
     return {plan_, plan_.add({"read_csv", signature, detail::TextSource{std::move(input.patterns), read}})};
   }
 
+  /// Copies of these rows. Each process that builds the plan has them all, so they should be few.
+  template <class T>
+  [[nodiscard]] Dataset<T> from(const std::vector<T>& rows) {
+    const auto encoded = std::make_shared<std::vector<std::string>>();
+    std::uint64_t bytes = 0;
+    for (const T& row : rows)
+      bytes += encoded->emplace_back(detail::encode_to_string<detail::Role::value>(row)).size() + 1;
+    const auto read = [encoded](std::uint64_t first, std::uint64_t end, detail::Task& task,
+                                detail::Consumers consumers) {
+      const detail::Outlet<T> outlet(std::move(consumers));
+      detail::DecodedText unused;  // Only keys need it.
+      for (std::uint64_t index = first; index < end; ++index) {
+        const T row = detail::decode<detail::Role::value, T>((*encoded)[index], unused);
+        detail::blaming(task, "row", row, [&] { outlet(row); });
+      }
+    };
+    return {plan_, plan_.add({"from", typeid(T).name(), detail::MemorySource{rows.size(), bytes, read}})};
+  }
+  template <class T>
+  [[nodiscard]] Dataset<T> from(std::initializer_list<T> rows) {
+    return from(std::vector<T>(rows));
+  }
+
+  /// What an earlier job of this session cached. Reducing or joining it by its key needs no shuffle.
+  template <class K, class V>
+  [[nodiscard]] Dataset<std::pair<K, V>> read(const Cached<K, V>& cached) {
+    using Reader = detail::RowReader<detail::KeyAndValue<K, V>>;
+    const detail::ShuffleId shuffle = add_cached(cached.kept_);
+    const detail::ShuffleSource source{detail::factory_of<detail::SortedReader, Reader>()};
+    return {plan_, plan_.add({"read", typeid(Reader).name(), source, {shuffle}}), {}, {shuffle, true}};
+  }
+
+  /// The pairs of mr::sorted_parts, or of an mr::inner, mr::outer or mr::overriding join of such sources. Task i reads
+  /// part i of each.
+  template <class K, class V>
+  [[nodiscard]] Dataset<std::pair<K, V>> merge(SortedSource<K, V> sources) {
+    using Reader = detail::RowReader<detail::KeyAndJoinedValue<K, V>>;
+    return {
+        plan_,
+        plan_.add({"merge", typeid(Reader).name(),
+                   detail::MergeSource{std::move(sources.tree), detail::factory_of<detail::SortedReader, Reader>()}})};
+  }
+
+  /// As --files and --archives: a comma list of "path" or "path#alias". Tasks find them with Context::side_file.
+  void add_files(std::string list) { plan_.side_files.push_back({std::move(list), false}); }
+  void add_archives(std::string list) { plan_.side_files.push_back({std::move(list), true}); }
+
+  /// What `parse(path)` makes of a side file, once in each worker.
+  template <class Parse>
+  [[nodiscard]] auto side_data(std::string name, Parse parse) const {
+    return SideData<std::invoke_result_t<Parse&, const std::string&>>(std::move(name), std::move(parse));
+  }
+
+  /// The same for a job that is given just one, whatever its name.
+  template <class Parse>
+  [[nodiscard]] auto side_data(Parse parse) const {
+    return side_data({}, std::move(parse));
+  }
+
   /// How the closing summary shows a counter. With an empty `name`, how it shows the group.
   void display_name(std::string_view group, std::string_view name, std::string shown);
   template <detail::ScopedEnum E>
@@ -66,6 +127,7 @@ class Job {
   void check_inputs_used() const;
 
  private:
+  detail::ShuffleId add_cached(const std::shared_ptr<const detail::KeptShuffle>& kept);
   [[nodiscard]] detail::CsvDialect resolve(CsvOptions options) const;
 
   detail::Plan& plan_;

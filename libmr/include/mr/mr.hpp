@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mr/codec.hpp>
+#include <mr/cogroup.hpp>
 #include <mr/context.hpp>
 #include <mr/counters.hpp>
 #include <mr/dataset.hpp>

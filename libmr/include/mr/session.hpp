@@ -16,14 +16,17 @@ using PlanBuilder = std::function<void(Job&, std::string_view)>;
 /// Identifies a job function of any signature.
 using JobAddress = void (*)();
 
-template <class... Parameters>
-PlanBuilder builder_of(void (*function)(Job&, Parameters...)) {
+/// What the function returns goes to `returned`, if that is given.
+template <class R, class... Parameters>
+PlanBuilder builder_of(R (*function)(Job&, Parameters...),
+                       std::function<void(const std::function<R()>&)> returned = {}) {
   using Arguments = std::tuple<std::remove_cvref_t<Parameters>...>;
   // The decoded arguments stay here, so that the plan's lambdas may refer to them.
-  return [function, kept = std::optional<Arguments>()](Job& job, std::string_view bytes) mutable {
+  return [function, returned, kept = std::optional<Arguments>()](Job& job, std::string_view bytes) mutable {
     DecodedText unused;  // Only keys need it.
-    std::apply([&](auto&... arguments) { function(job, arguments...); },
-               kept.emplace(decode<Role::value, Arguments>(bytes, unused)));
+    Arguments& arguments = kept.emplace(decode<Role::value, Arguments>(bytes, unused));
+    const auto build = [&] { return std::apply([&](auto&... all) { return function(job, all...); }, arguments); };
+    returned ? returned(build) : static_cast<void>(build());
   };
 }
 
@@ -31,8 +34,8 @@ PlanBuilder builder_of(void (*function)(Job&, Parameters...)) {
 
 /// A job function, and the name by which a worker process finds it again.
 struct NamedJob {
-  template <class... Parameters>
-  NamedJob(std::string job_name, void (*function)(Job&, Parameters...))
+  template <class R, class... Parameters>
+  NamedJob(std::string job_name, R (*function)(Job&, Parameters...))
       : name(std::move(job_name)),
         address(reinterpret_cast<detail::JobAddress>(function)),
         build(detail::builder_of(function)) {}
@@ -52,7 +55,13 @@ struct Result {
   std::chrono::duration<double> elapsed{};
 };
 
-/// Owns the actors and the memory on which jobs run, one after another.
+/// The same with what the job function returned, such as a Collected or a Cached.
+template <class R>
+struct ResultWith : Result {
+  R value;
+};
+
+/// Owns the actors, the memory and the cached datasets of jobs that run one after another.
 class Session {
  public:
   /// Throws UsageError if an option is out of range.
@@ -61,27 +70,55 @@ class Session {
   Session& operator=(const Session&) = delete;
   ~Session();
 
+  /// The settings, for the driver's own use.
+  [[nodiscard]] const Config& config() const;
+
   /// Runs `job(Job&, arguments...)` to its end. The arguments are encodable values.
   /// Throws Error if the job fails, and then no output was made or changed.
-  template <class... Parameters>
-  Result run(void (*job)(Job&, Parameters...), const std::remove_cvref_t<Parameters>&... arguments) {
-    const std::tuple<std::remove_cvref_t<Parameters>...> all(arguments...);
-    return build_and_run(reinterpret_cast<detail::JobAddress>(job), detail::builder_of(job),
-                         detail::encode_to_string<detail::Role::value>(all));
+  template <class R, class... Parameters>
+  auto run(R (*job)(Job&, Parameters...), const std::remove_cvref_t<Parameters>&... arguments) {
+    const std::string encoded =
+        detail::encode_to_string<detail::Role::value>(std::tuple<std::remove_cvref_t<Parameters>...>(arguments...));
+    return with_value<R>([&](auto returned) {
+      return build_and_run(reinterpret_cast<detail::JobAddress>(job), detail::builder_of<R>(job, returned), encoded);
+    });
   }
 
   /// Runs a closure, which no other process could find again.
-  Result run(const std::function<void(Job&)>& job);
+  template <std::invocable<Job&> Closure>
+  requires std::is_class_v<Closure>
+  auto run(const Closure& job) {
+    return with_value<std::invoke_result_t<Closure, Job&>>([&](auto returned) {
+      return build_and_run(nullptr,
+                           [&](Job& plan, std::string_view /*arguments*/) { returned([&] { return job(plan); }); }, {});
+    });
+  }
 
  private:
   struct State;
+
+  /// Gives `run` a function through which to call the job function, and keeps what that returns.
+  template <class R, class Run>
+  static auto with_value(Run run) {
+    if constexpr (std::is_void_v<R>) {
+      return run(std::function([](const std::function<void()>& build) { build(); }));
+    } else {
+      std::optional<R> value;
+      Result result = run(std::function([&value](const std::function<R()>& build) { value.emplace(build()); }));
+      return ResultWith<R>{std::move(result), *std::move(value)};
+    }
+  }
 
   Result build_and_run(detail::JobAddress function, detail::PlanBuilder builder, std::string arguments);
 
   std::unique_ptr<State> state_;
 };
 
-/// The whole `main` of a program that is one job. Returns 0, 1 if the job failed, or 2 for wrong usage.
+/// The whole `main` of a program that drives several `jobs`: `drive` gets a session with the options of the command
+/// line. Returns 0, 1 if it threw, or 2 for wrong usage.
+int main(int argc, const char* const* argv, std::vector<NamedJob> jobs, const std::function<void(Session&)>& drive);
+
+/// The same for a program that is one job.
 int main(int argc, const char* const* argv, void (*job)(Job&));
 
 }  // namespace mr

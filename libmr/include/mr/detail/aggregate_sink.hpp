@@ -34,7 +34,7 @@ class AggregateSink {
       if (key_limit_ == 0) return pass_through(key, value);
     }
     const Key packed = pack(key, value);
-    fold_in(table_.home(packed.hash()), packed, packed.hash(), value);
+    fold_in(table_.index().home(packed.hash()), packed, packed.hash(), value);
     after_folding(1);
   }
 
@@ -109,8 +109,8 @@ class AggregateSink {
 
   [[gnu::always_inline]] void defer(const Key& key, const V& value) {
     const std::uint64_t hash = key.hash();
-    prefetch(table_.home(hash));
-    *next_probe_++ = {key, hash, table_.home(hash), task_.row, value};
+    prefetch(table_.index().home(hash));
+    *next_probe_++ = {key, hash, table_.index().home(hash), task_.row, value};
     if (next_probe_ == probes_.data() + probes_.size() || (key.is_long() && key_space_used_ > kKeySpace - kKeyLimit))
       settle();
   }
@@ -127,13 +127,13 @@ class AggregateSink {
 
   void prefetch_entries(std::span<Probe> probes) const {
     for (Probe& probe : probes) {
-      probe.slot = table_.candidate(probe.slot, probe.hash);
-      prefetch(Table::entry_at(*probe.slot));
+      probe.slot = table_.index().candidate(probe.slot, probe.hash);
+      prefetch(Table::Index::entry_at(*probe.slot));
     }
     if (!table_.has_long_keys()) return;
     for (const Probe& probe : probes) {
       if (!probe.key.is_long() || *probe.slot == 0) continue;
-      const Key& held = Table::entry_at(*probe.slot)->key;
+      const Key& held = Table::Index::entry_at(*probe.slot)->key;
       if (probe.key.resembles(held)) prefetch(held.bytes().data());
     }
   }
@@ -144,7 +144,7 @@ class AggregateSink {
       heap_bytes_ += heap_bytes(table_.insert(slot, key, hash, Held(fold_.start(value))).value.value);
       return;
     }
-    Held& held = Table::entry_at(slot)->value;
+    Held& held = Table::Index::entry_at(slot)->value;
     const Added added = fold_.add(held.value, value);
     if (added == Added::no_change) return;
     if (added == Added::no_room) [[unlikely]] {
@@ -166,7 +166,7 @@ class AggregateSink {
   [[nodiscard]] std::size_t bytes_held() const { return table_.bytes() + heap_bytes_; }
 
   [[gnu::noinline]] void make_room() {
-    const std::size_t growth = table_.crowded() ? table_.index_bytes() : 0;
+    const std::size_t growth = table_.crowded() ? table_.index().bytes() : 0;
     bool full = bytes_held() + growth > memory_limit_;
     if (full && heap_bytes_ != 0) {
       heap_bytes_ = 0;

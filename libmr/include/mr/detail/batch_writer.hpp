@@ -38,6 +38,9 @@ class BatchWriter : public ByteSink {
   /// False if every record has to reach the shuffle as it is.
   [[nodiscard]] bool may_combine() const { return may_combine_; }
 
+  /// False if the records go to a join's table instead, and so do not leave the task.
+  [[nodiscard]] bool is_shuffle() const { return is_shuffle_; }
+
  protected:
   BatchWriter(std::uint32_t partitions, KeyPartitioner partitioner, bool may_combine)
       : partition_records_(partitions),
@@ -46,6 +49,7 @@ class BatchWriter : public ByteSink {
         may_combine_(may_combine) {}
 
   std::vector<std::uint32_t> partition_records_;
+  bool is_shuffle_ = true;
 
  private:
   [[nodiscard]] std::uint32_t partition_of(std::string_view key) const {

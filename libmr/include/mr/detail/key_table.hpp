@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mr/detail/packed_key.hpp>
+#include <mr/detail/slot_index.hpp>
 #include <mr/detail/task.hpp>
 
 #include <memory>
@@ -21,8 +22,8 @@ class KeyTable {
     Value value;
   };
 
-  /// An entry's address under 16 bits of its hash, or zero.
-  using Slot = std::uint64_t;
+  using Index = SlotIndex<Entry>;
+  using Slot = typename Index::Slot;
 
   /// It grows by no more than `step_bytes` at a time, apart from its index.
   KeyTable(Task& task, std::size_t step_bytes) : task_(task), step_bytes_(step_bytes) { make_index(4 * kHeadroom); }
@@ -30,27 +31,14 @@ class KeyTable {
   KeyTable& operator=(const KeyTable&) = delete;
   ~KeyTable() { destroy_entries(); }
 
-  /// Where the search for a key starts.
-  [[nodiscard]] Slot* home(std::uint64_t hash) const { return slots_ + (hash >> shift_); }
-
-  /// The first slot from `slot` on that is empty or may be the key's.
-  [[nodiscard, gnu::always_inline]] Slot* candidate(Slot* slot, std::uint64_t hash) const {
-    while (((*slot ^ tag_of(hash)) >> kAddressBits) != 0 && *slot != 0) slot = after(slot);
-    return slot;
-  }
+  [[nodiscard]] const Index& index() const { return index_; }
 
   /// The slot of `key`, or the empty one where it belongs, searching from `slot` on.
   [[nodiscard, gnu::always_inline]] Slot& find(Slot* slot, const Key& key, std::uint64_t hash) const {
-    for (; *(slot = candidate(slot, hash)) != 0; slot = after(slot)) {
-      const Key& held = entry_at(*slot)->key;
-      if (held.same_words(key) || (key.resembles(held) && key.bytes() == held.bytes())) [[likely]]
-        break;
-    }
-    return *slot;
+    return index_.find(slot, hash, [&key](const Entry* entry) {
+      return entry->key.same_words(key) || (key.resembles(entry->key) && key.bytes() == entry->key.bytes());
+    });
   }
-
-  /// Null for an empty slot.
-  static Entry* entry_at(Slot slot) { return std::bit_cast<Entry*>(slot & ((Slot{1} << kAddressBits) - 1)); }
 
   Entry& insert(Slot& slot, Key key, std::uint64_t hash, Value value) {
     if (key.is_long()) key.words.front() = reinterpret_cast<std::uintptr_t>(keep(key.bytes()));
@@ -62,28 +50,25 @@ class KeyTable {
     std::span<Entry>& chunk = chunks_.back();
     Entry* const entry = new (chunk.data() + chunk.size()) Entry{key, std::move(value)};
     chunk = {chunk.data(), chunk.size() + 1};
-    slot = slot_for(*entry, hash);
+    slot = Index::slot_for(entry, hash);
     ++size_;
     return *entry;
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool crowded() const { return size_ >= crowded_at_; }
-  [[nodiscard]] std::size_t index_bytes() const { return index_.size(); }
-  [[nodiscard]] std::size_t bytes() const { return index_.size() + buffer_bytes_; }
+
+  [[nodiscard]] std::size_t bytes() const { return index_.bytes() + buffer_bytes_; }
   [[nodiscard]] bool has_long_keys() const { return key_room_.data() != nullptr; }
 
   /// Doubles the index.
   void grow() {
-    make_index(2 * static_cast<std::size_t>(end_ - slots_));
+    make_index(2 * index_.capacity());
     for (const std::span<Entry> chunk : chunks_) {
       for (std::size_t i = 0; i < chunk.size(); ++i) {
         constexpr std::size_t kAhead = 24;
-        if (i + kAhead < chunk.size()) prefetch(home(chunk[i + kAhead].key.hash()));
-        const std::uint64_t hash = chunk[i].key.hash();
-        Slot* slot = home(hash);
-        while (*slot != 0) slot = after(slot);
-        *slot = slot_for(chunk[i], hash);
+        if (i + kAhead < chunk.size()) prefetch(index_.home(chunk[i + kAhead].key.hash()));
+        index_.add(&chunk[i], chunk[i].key.hash());
       }
     }
   }
@@ -98,7 +83,7 @@ class KeyTable {
 
   void clear() {
     destroy_entries();
-    std::fill(slots_, end_, 0);
+    index_.clear();
     size_ = buffer_bytes_ = 0;
     chunks_.clear();
     buffers_.clear();
@@ -106,25 +91,12 @@ class KeyTable {
   }
 
  private:
-  static constexpr int kAddressBits = 48;
-
-  /// Bits of the hash that do not choose the home of any likely index.
-  static Slot tag_of(std::uint64_t hash) { return hash >> 16 << kAddressBits; }
-  static Slot slot_for(const Entry& entry, std::uint64_t hash) {
-    return tag_of(hash) | reinterpret_cast<std::uintptr_t>(&entry);
-  }
-  [[nodiscard]] Slot* after(Slot* slot) const { return slot + 1 == end_ ? slots_ : slot + 1; }
-
   void make_index(std::size_t capacity) {
     index_ = {};
-    index_ = task_.allocate(capacity * sizeof(Slot));
-    slots_ = reinterpret_cast<Slot*>(index_.data());
-    end_ = slots_ + capacity;
-    std::fill(slots_, end_, 0);
-    shift_ = 64 - std::countr_zero(capacity);
+    index_ = Index(task_.allocate(capacity * sizeof(Slot)));
     // While the index fits in cache, collisions cost more than empty slots do.
     constexpr std::size_t kCacheBytes = 512 << 10;
-    crowded_at_ = index_.size() < kCacheBytes ? capacity / 8 : capacity / 2;
+    crowded_at_ = index_.bytes() < kCacheBytes ? capacity / 8 : capacity / 2;
   }
 
   std::span<char> allocate(std::size_t least) {
@@ -145,15 +117,13 @@ class KeyTable {
     for (const std::span<Entry> chunk : chunks_) std::destroy(chunk.begin(), chunk.end());
   }
 
-  Slot* slots_ = nullptr;
-  Slot* end_ = nullptr;
-  int shift_ = 0;
+  Index index_;
   std::size_t size_ = 0;
   std::size_t crowded_at_ = 0;
 
   Task& task_;
   std::size_t step_bytes_;
-  Buffer index_;
+
   std::vector<Buffer> buffers_;  ///< Of entries and of long keys.
   std::size_t buffer_bytes_ = 0;
   std::vector<std::span<Entry>> chunks_;

@@ -34,7 +34,8 @@ class Receiver : public Operator {
 /// An operator that reads sorted records: a reducer or a combiner.
 class SortedReader : public Operator {
  public:
-  virtual void read(RecordStream& records) = 0;
+  /// There is a stream for each shuffle that its node reads.
+  virtual void read(std::span<RecordStream* const> inputs) = 0;
 };
 
 /// The operators that take a node's rows. All are Receivers of its row type.

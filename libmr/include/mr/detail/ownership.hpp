@@ -51,6 +51,15 @@ std::size_t heap_bytes(const T& value) {
   }
 }
 
+/// True where a string_view that user code keeps too long can be caught: see JobEnvironment::check_views.
+template <class T>
+inline constexpr bool kChecksViews =
+#if defined(__SANITIZE_ADDRESS__)
+    kTraits<T>.encodable&& kTraits<T>.borrows&& std::is_move_assignable_v<T>;
+#else
+    false;
+#endif
+
 /// A value that stays valid although it may hold string_views. Call `keep` after each change.
 template <class T>
 class Kept {

@@ -1,10 +1,14 @@
 /// The logical plan: what a job function builds, in the driver and again in every worker process.
 #pragma once
 
+#include <mr/detail/join_rules.hpp>
 #include <mr/detail/key_order.hpp>
 #include <mr/detail/line_source.hpp>
+#include <mr/detail/merge_tree.hpp>
 #include <mr/detail/operator.hpp>
 #include <mr/detail/task.hpp>
+#include <mr/handles.hpp>
+#include <mr/join.hpp>
 
 #include <functional>
 #include <memory>
@@ -21,14 +25,34 @@ struct TextSource {
   std::function<void(LineSource&, Task&, Consumers)> read;
 };
 
-struct ShuffleSource {
-  ShuffleId shuffle;
-  std::function<std::unique_ptr<SortedReader>(Task&, Consumers)> make;
+struct MemorySource {
+  std::uint64_t rows;
+  std::uint64_t bytes;
+  /// Pushes the rows from one index up to another.
+  std::function<void(std::uint64_t, std::uint64_t, Task&, Consumers)> read;
 };
 
-/// Fused steps. They end in a shuffle, in an output, or else in the nodes that take this one as their input.
+using MakeSortedReader = std::function<std::unique_ptr<SortedReader>(Task&, Consumers)>;
+
+struct MergeSource {
+  MergeTree tree;
+  MakeSortedReader make;
+};
+
+struct ShuffleSource {
+  MakeSortedReader make;
+};
+
+/// Reads a left and a right shuffle. If one is broadcast, the other's writers run the join in its place.
+struct JoinSource {
+  JoinRules rules;
+  JoinStrategy strategy;
+  std::function<std::unique_ptr<MatchReader>(Task&, Consumers)> make;
+};
+
+/// Fused steps. They end in a shuffle, in an output, or else in the nodes that take this one as an input.
 struct Chain {
-  NodeId input;
+  std::vector<NodeId> inputs;
   std::optional<ShuffleId> shuffle;
   std::optional<OutputId> output;
   std::function<std::unique_ptr<Operator>(Task&, Consumers)> make;
@@ -37,7 +61,14 @@ struct Chain {
 struct Node {
   std::string name;       ///< For people: "map > filter > sort".
   std::string signature;  ///< The types and settings that have to match between processes.
-  std::variant<TextSource, ShuffleSource, Chain> work;
+  std::variant<TextSource, MemorySource, MergeSource, ShuffleSource, JoinSource, Chain> work;
+  std::vector<ShuffleId> reads{};
+};
+
+/// A comma list of "path" or "path#alias".
+struct SideFileList {
+  std::string items;
+  bool are_archives;
 };
 
 enum class Partitioning {
@@ -59,6 +90,12 @@ struct Shuffle {
   bool has_table = false;  ///< Values are folded in a table, which needs a share of the mapper's memory.
   /// If set, reads each partition of each sorted batch and writes what is to be kept.
   std::function<std::unique_ptr<SortedReader>(Scope&, ByteSink&)> make_combiner{};
+
+  bool shares_partitions = false;  ///< Other shuffles count on having as many.
+  /// Its writers' tasks are already its partitions, if they are as many, so that no record has to move.
+  bool in_place = false;
+  std::shared_ptr<KeptShuffle> kept{};           ///< If it outlives the job.
+  std::shared_ptr<const KeptShuffle> earlier{};  ///< If an earlier job wrote it.
 };
 
 /// A node comes after its input, and the reader of a shuffle after its writers.
@@ -69,10 +106,31 @@ struct Plan {
   /// By group and counter name; a group's own is under the empty name.
   std::map<std::pair<std::string, std::string>, std::string> display_names;
 
+  std::vector<SideFileList> side_files{};
+
   NodeId add(Node node);
   ShuffleId add(Shuffle shuffle);
   OutputId add_output(std::string directory);
 };
+
+/// What is known of where a dataset's pairs lie.
+struct Placement {
+  /// Their task's number is their key's partition in this shuffle, which has the default hash.
+  std::optional<ShuffleId> like{};
+  bool is_stored = false;  ///< They are just that shuffle's records.
+
+  /// The number of partitions, if it is fixed.
+  [[nodiscard]] std::optional<std::uint32_t> partitions(const Plan& plan) const {
+    return like ? plan.shuffles[*like].partitions : std::nullopt;
+  }
+  /// Lets a new shuffle with the default hash leave the pairs where they are, if it can.
+  void keep_in_place(Plan& plan, Shuffle& shuffle) const;
+};
+
+std::optional<std::uint32_t> first_set(std::initializer_list<std::optional<std::uint32_t>> values);
+
+/// Throws UsageError if the rules rule out the strategy.
+void check_strategy(const JoinRules& rules, JoinStrategy strategy);
 
 /// Throws UsageError if there cannot be that many.
 std::uint32_t checked_partition_count(std::size_t count);

@@ -7,27 +7,49 @@
 
 namespace mr::detail {
 
+/// Runs `work`, and if that throws, names the key or the row as the place.
+template <class T, class Work>
+[[gnu::always_inline]] inline void blaming(Scope& scope, const char* what, const T& culprit, Work work) {
+  try {
+    work();
+  } catch (...) {
+    if (scope.failed_at.empty()) scope.failed_at.append(what).append(" ").append(describe(culprit));
+    throw;
+  }
+}
+
 template <class K, class V>
 class GroupReader {
  public:
-  explicit GroupReader(Grouping grouping = {}) : group_(std::move(grouping)) {}
+  GroupReader() : GroupReader(Grouping{}) {}
+  explicit GroupReader(Grouping grouping) : group_(std::move(grouping)) {}
 
   /// Calls `reduce(key, group)` for each group, and returns how many there were.
   template <class Reduce>
   std::uint64_t for_each(Scope& scope, RecordStream& records, Reduce reduce) {
     std::uint64_t count = 0;
-    for (; group_.start(records); ++count) {
+    for (; records.peek() != nullptr; ++count) {
+      open(scope, records, true);
       DecodedText text;
       const K key = group_.decode_key(key_bytes(), text);
-      try {
+      blaming(scope, "key", key, [&] {
         reduce(key, group_);
-        while (group_.record_ != nullptr) group_.step();
-      } catch (...) {
-        if (scope.failed_at.empty()) scope.failed_at = "key " + describe(key);
-        throw;
-      }
+        skip_rest();
+      });
     }
     return count;
+  }
+
+  /// The group of the stream's next record, or an empty one.
+  Group<K, V>& open(const Scope& scope, RecordStream& records, bool has_records) {
+    group_.check_views_ = scope.job.check_views;
+    group_.is_empty_ = !has_records;
+    if (has_records) group_.start(records);
+    return group_;
+  }
+
+  void skip_rest() {
+    while (group_.record_ != nullptr) group_.step();
   }
 
   /// The current group's first key, encoded.
@@ -50,7 +72,8 @@ class Reducer final : public SortedReader {
     emit_.check();
   }
 
-  void read(RecordStream& records) override {
+  void read(std::span<RecordStream* const> inputs) override {
+    RecordStream& records = *inputs.front();
     static_assert(std::is_void_v<CallResult<F, const K&, Group<K, V>&, decltype(emit_)&>>,
                   "reduce<Out>() takes a function of (key, auto& values, auto& emit) that returns nothing. "
                   "mr::Context& may follow.");
@@ -94,7 +117,8 @@ class Combiner final : public SortedReader {
   void open() override { run_setup(function_, context_); }
   void close() override { run_cleanup(function_, context_); }
 
-  void read(RecordStream& records) override {
+  void read(std::span<RecordStream* const> inputs) override {
+    RecordStream& records = *inputs.front();
     const auto keep = [this](const V& value) { append_record(out_, groups_.key_bytes(), value); };
     Emitter<V, decltype(keep)> emit(keep);
     groups_.for_each(scope_, records, [&](const K& key, Group<K, V>& group) {
@@ -129,18 +153,14 @@ class RowReader final : public SortedReader {
   void open() override {}
   void close() override {}
 
-  void read(RecordStream& records) override {
+  void read(std::span<RecordStream* const> inputs) override {
+    RecordStream& records = *inputs.front();
     std::uint64_t groups = 0;
     DecodedText text;
     for (auto batch = records.take_batch(); !batch.empty(); batch = records.take_batch()) {
       for (const SortedRecord& record : batch) {
         const Row row = Layout::read(record, text);
-        try {
-          outlet_(row);
-        } catch (...) {
-          if (task_.failed_at.empty()) task_.failed_at = "row " + describe(row);
-          throw;
-        }
+        blaming(task_, "row", row, [&] { outlet_(row); });
         text.clear();
         groups += record.repeats_key ? 0 : 1;
       }

@@ -30,6 +30,11 @@ class ShuffleRecipe {
   /// Unless the job chose one, the partitioning follows the grouping.
   [[nodiscard]] Shuffle finish() const;
 
+  /// True if keys are hashed, ordered and grouped as by default.
+  [[nodiscard]] bool is_default() const {
+    return std::holds_alternative<std::monostate>(choice_) && shuffle.order.is_plain();
+  }
+
   Shuffle shuffle;
 
  private:

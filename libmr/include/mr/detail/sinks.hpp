@@ -41,18 +41,20 @@ class TextSink {
   std::uint64_t rows_ = 0;
 };
 
-/// Appends a record with an encoded key to a run. An encoded value may be given as a string_view.
-template <class V>
-void append_record(ByteSink& run, std::string_view key, const V& value) {
-  const std::size_t bound = encoded_bound<Role::value>(value);
-  char* const header = run.reserve(kLongHeader + key.size() + bound);
+/// Appends a record to a run. An encoded key or value may be given as a string_view, which encodes as itself.
+template <class K, class V>
+Record append_record(ByteSink& run, const K& key, const V& value) {
+  const std::size_t key_bound = encoded_bound<Role::key>(key);
+  const std::size_t value_bound = encoded_bound<Role::value>(value);
+  char* const header = run.reserve(kLongHeader + key_bound + value_bound);
   const Record record = write_record(
-      header, key.size(), bound, [key](char* to) { return encode<Role::key>(to, key); },
+      header, key_bound, value_bound, [&key](char* to) { return encode<Role::key>(to, key); },
       [&value](char* to) { return encode<Role::value>(to, value); });
   run.add_record(header, header + (record.end() - header));
+  return record;
 }
 
-/// An encoded key may be given as a string_view, which encodes as itself.
+/// The same for a batch.
 template <class K, class V>
 [[gnu::always_inline]] inline Record add_record(BatchWriter& batch, const K& key, const V& value,
                                                 std::optional<std::uint32_t> partition) {
@@ -100,15 +102,35 @@ struct AllKey {
 
 template <class K, class V>
 struct KeyAndValue {
+  using Out = std::pair<K, V>;
   static constexpr KeyHolds kKeyHolds = KeyHolds::key;
   static const K& key(const std::pair<K, V>& row) { return row.first; }
   static const V& value(const std::pair<K, V>& row) { return row.second; }
+  static Out read(const Record& record, DecodedText& text) {
+    return {decode<Role::key, K>(record.key(), text), decode<Role::value, V>(record.value(), text)};
+  }
 };
 
 template <class K, class V>
 struct ValueUnderKey : KeyAndValue<K, V> {
   using Out = V;
   static Out read(const Record& record, DecodedText& text) { return decode<Role::value, V>(record.value(), text); }
+};
+
+/// Rows that stay in upstream order.
+template <class T>
+struct AllValue {
+  static Nothing key(const T& /*row*/) { return {}; }
+  static const T& value(const T& row) { return row; }
+};
+
+/// What a map-side join gives, in which no value is encoded as the last.
+template <class K, class V>
+struct KeyAndJoinedValue {
+  using Out = std::pair<K, V>;
+  static Out read(const Record& record, DecodedText& text) {
+    return {decode<Role::key, K>(record.key(), text), Decoder<Role::value>(record.value(), text).read<V, false>()};
+  }
 };
 
 /// For a secondary sort. A value that is its own order is stored just once, unless that would change it.
@@ -150,7 +172,9 @@ class ShuffleSink {
     bytes_ += std::uint64_t{record.key_size} + record.value_size;
   }
   void settle() {}
-  void close() { task_.count_output(records_, bytes_); }
+  void close() {
+    if (batch_.is_shuffle()) task_.count_output(records_, bytes_);
+  }
 
  private:
   Task& task_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mr/detail/operator.hpp>
+#include <mr/detail/ownership.hpp>
 #include <mr/detail/user_function.hpp>
 
 namespace mr::detail {
@@ -37,6 +38,21 @@ struct FilterStep : Step<F> {
     if (call_on_row(this->function, context, std::as_const(row))) next(std::forward<Row>(row));
   }
 };
+
+template <class F>
+struct MapValuesStep : Step<F> {
+  static constexpr std::string_view kName = "map_values";
+
+  template <class Row, class Next>
+  [[gnu::always_inline]] void operator()(const Row& row, Next& next, Context& context) {
+    using Value = CallResult<F, const typename Row::second_type&>;
+    next(std::pair<typename Row::first_type, Value>(row.first, call(this->function, context, row.second)));
+  }
+};
+
+/// The steps after which rows are still partitioned as they were.
+template <class S>
+concept KeepsKeys = kIsInstance<S, FilterStep> || kIsInstance<S, MapValuesStep>;
 
 template <class F>
 struct KeyByStep : Step<F> {
@@ -117,6 +133,12 @@ class FusedChain final : public Receiver<In> {
   void push(std::span<const In> rows, std::size_t& position) override {
     for (std::size_t i = 0; i < rows.size(); ++i) {
       position = i;
+      if constexpr (kChecksViews<In>) {
+        if (scope_of(context_).job.check_views) {
+          From<0>{*this}(std::as_const(std::make_unique<Kept<In>>(rows[i])->value));
+          continue;
+        }
+      }
       From<0>{*this}(rows[i]);
     }
   }

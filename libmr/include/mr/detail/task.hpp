@@ -25,11 +25,18 @@ struct RowPlace {
   std::uint64_t offset = 0;
 };
 
+/// What is the same for all of a worker's tasks.
+struct JobEnvironment {
+  const Config& config;
+  Settings side_files{};     ///< The path of each, by name.
+  bool check_views = false;  ///< Under AddressSanitizer, give each row its own short-lived memory.
+};
+
 /// What any user code runs in: a task, its combiner, or a thread that helps it.
 class Scope {
  public:
-  Scope(AttemptId attempt, std::uint32_t stage_tasks, const Config& job_config)
-      : id(attempt), tasks(stage_tasks), config(job_config) {}
+  Scope(AttemptId attempt, std::uint32_t stage_tasks, const JobEnvironment& environment)
+      : id(attempt), tasks(stage_tasks), job(environment) {}
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
   virtual ~Scope() = default;
@@ -39,7 +46,7 @@ class Scope {
 
   const AttemptId id;
   const std::uint32_t tasks;
-  const Config& config;
+  const JobEnvironment& job;
   /// Set while a row is worked on that the reader has already passed.
   std::optional<RowPlace> earlier_row;
   CounterTable counters;

@@ -35,16 +35,27 @@ template <class F, class... Args>
   }
 }
 
-template <class F, class Row, class... Extra>
-concept TakesKeyAndValue =
-    Pair<std::remove_cvref_t<Row>> && !std::invocable<F&, Row, Extra...> &&
-    TakesArguments<F, decltype((std::declval<Row>().first)), decltype((std::declval<Row>().second)), Extra...>;
+template <class F, class Row, class... Extra, std::size_t... I>
+constexpr bool takes_fields(std::index_sequence<I...> /*fields*/) {
+  return TakesArguments<F, decltype(std::get<I>(std::declval<Row>()))..., Extra...>;
+}
 
-/// Like `call`, but a pair may also be taken as two parameters.
+template <class F, class Row, class... Extra>
+concept TakesFields = Tuple<std::remove_cvref_t<Row>> && !std::invocable<F&, Row, Extra...> &&
+                      takes_fields<F, Row, Extra...>(FieldIndexes<std::remove_cvref_t<Row>>{});
+
+template <class F, class Row, std::size_t... I, class... Extra>
+[[gnu::always_inline]] inline decltype(auto) call_on_fields(F& function, Context& context, Row&& row,
+                                                            std::index_sequence<I...> /*fields*/, Extra&... extra) {
+  return call(function, context, std::get<I>(std::forward<Row>(row))..., extra...);
+}
+
+/// Like `call`, but a pair or a tuple may also be taken as one parameter for each field.
 template <class F, class Row, class... Extra>
 [[gnu::always_inline]] inline decltype(auto) call_on_row(F& function, Context& context, Row&& row, Extra&... extra) {
-  if constexpr (TakesKeyAndValue<F, Row, Extra&...>) {
-    return call(function, context, std::forward<Row>(row).first, std::forward<Row>(row).second, extra...);
+  if constexpr (TakesFields<F, Row, Extra&...>) {
+    return call_on_fields(function, context, std::forward<Row>(row), FieldIndexes<std::remove_cvref_t<Row>>{},
+                          extra...);
   } else {
     return call(function, context, std::forward<Row>(row), extra...);
   }

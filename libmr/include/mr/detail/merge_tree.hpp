@@ -1,0 +1,32 @@
+#pragma once
+
+#include <mr/detail/byte_sink.hpp>
+#include <mr/detail/record.hpp>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace mr::detail {
+
+/// A map-side join without its types. The values of an inner join's sources follow each other; in an outer join each
+/// is an optional.
+struct MergeTree {  // NOLINT(misc-no-recursion): it is a tree
+  enum class Kind { files, inner, outer, overriding };
+
+  Kind kind = Kind::files;
+  bool key_is_optional = false;
+  std::vector<MergeTree> sources{};
+
+  std::vector<std::string> patterns{};
+  /// Appends a padded line's record.
+  std::function<Record(std::string_view, ByteSink&)> encode_line{};
+  /// The partition of an encoded key, among so many.
+  std::function<std::int64_t(std::string_view, std::uint32_t)> partition_of{};
+};
+
+/// The line's next tab-separated field, or all that is left if it is to be the last. Throws Error if there is none.
+std::string_view take_field(std::optional<std::string_view>& line, bool last);
+
+}  // namespace mr::detail

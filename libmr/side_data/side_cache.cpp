@@ -1,0 +1,157 @@
+// An entry is a directory with `data`, and `size` once that is complete. Beside it is its lock: shared for a lease,
+// exclusive to fill or remove it. The lock's time is that of its last use.
+#include "side_data/side_cache.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <boost/filesystem/directory.hpp>
+#include <boost/filesystem/operations.hpp>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+
+#include "side_data/archive.hpp"
+#include "storage/input_files.hpp"
+
+namespace mr::detail {
+namespace {
+
+namespace fs = boost::filesystem;
+
+constexpr const char* kLockSuffix = ".lock";
+
+std::string content_of(const std::string& path, bool is_archive) {
+  if (fs::exists(path) && !fs::is_regular_file(path))
+    throw Error(
+        fmt::format("{}: side data has to be a regular file.\nPack a directory and pass it as an archive.", path));
+  const File file(path, O_RDONLY, path);
+  XXH3_state_t state;
+  XXH3_128bits_reset(&state);
+  std::vector<char> buffer(256 << 10);
+  for (std::uint64_t at = 0; const std::size_t count = file.read_at(at, buffer); at += count)
+    XXH3_128bits_update(&state, buffer.data(), count);
+  const XXH128_hash_t hash = XXH3_128bits_digest(&state);
+  const char* const kind = is_archive ? "archive" : access(path.c_str(), X_OK) == 0 ? "program" : "file";
+  return fmt::format("{}-{:016x}{:016x}", kind, hash.high64, hash.low64);
+}
+
+/// False if it is busy and `operation` does not wait, or if the entry was evicted meanwhile.
+bool lock(const File& file, int operation) {
+  struct stat status {};
+  if (TEMP_FAILURE_RETRY(flock(file.descriptor(), operation)) != 0) {
+    if (errno != EWOULDBLOCK) fail_io(file.name(), "lock");
+    return false;
+  }
+  return fstat(file.descriptor(), &status) == 0 && status.st_nlink != 0;
+}
+
+File open_lock(const fs::path& entry) { return {entry.string() + kLockSuffix, O_RDWR | O_CREAT, entry.string()}; }
+
+/// The file system's own clock is too coarse to put uses in order.
+void note_use(const File& lock_file) {
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  futimens(lock_file.descriptor(), std::array{now, now}.data());
+}
+
+std::optional<std::uint64_t> size_of(const fs::path& entry) {
+  std::uint64_t size = 0;
+  return std::ifstream((entry / "size").string()) >> size ? std::optional(size) : std::nullopt;
+}
+
+}  // namespace
+
+std::map<std::string, SideFile> resolve_side_files(const std::vector<SideFileList>& lists) {
+  std::map<std::string, SideFile> files;
+  for (const SideFileList& list : lists) {
+    for (const std::string& item : split_comma_list(list.items)) {
+      const std::size_t mark = fs::exists(item) ? std::string::npos : item.rfind('#');
+      const std::string path = item.substr(0, mark);
+      const std::string name = mark == std::string::npos ? fs::path(path).filename().string() : item.substr(mark + 1);
+      const SideFile file{path, list.are_archives, content_of(path, list.are_archives)};
+      if (name.empty() || name == "." || name == ".." || name.find('/') != std::string::npos)
+        throw UsageError(fmt::format("{}: an alias is a plain file name.", item));
+      if (files.try_emplace(name, file).first->second.content != file.content) {
+        throw UsageError(fmt::format("{} and {} are both called {}.\nGive one another name, as {}#NAME.",
+                                     files[name].path, path, name, path));
+      }
+    }
+  }
+  return files;
+}
+
+SideCache::SideCache(const std::string& scratch, std::uint64_t size_limit)
+    : root_(fs::absolute(scratch) / fmt::format("libmr-cache-{}", geteuid())), size_limit_(size_limit) {
+  struct stat status {};
+  if ((mkdir(root_.c_str(), 0700) != 0 && errno != EEXIST) || lstat(root_.c_str(), &status) != 0)
+    fail_io(root_.string(), "create the side-data cache");
+  if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || (status.st_mode & 0077) != 0) {
+    throw Error(fmt::format("{}: others could change the side-data cache.\nRemove it, or choose another --scratch.",
+                            root_.string()));
+  }
+}
+
+File SideCache::lease(const SideFile& file) const {
+  const fs::path entry = root_ / file.content;
+  while (true) {
+    File held = open_lock(entry);
+    if (!lock(held, LOCK_SH)) continue;
+    if (size_of(entry) && fs::exists(entry / "data")) {
+      note_use(held);
+      return held;
+    }
+    // Waiting for this could mean waiting out another job's lease. The shared lock waits for whoever fills it.
+    if (lock(held, LOCK_EX | LOCK_NB)) fill(file, entry);
+  }
+}
+
+void SideCache::fill(const SideFile& file, const fs::path& entry) const try {
+  fs::remove_all(entry);
+  fs::create_directory(entry);
+  const fs::path copy = entry / (file.is_archive ? "packed" : "data");
+  fs::copy_file(file.path, copy);
+  fs::permissions(copy, fs::remove_perms | fs::owner_write | fs::group_write | fs::others_write);
+  if (content_of(copy.string(), file.is_archive) != file.content)
+    throw PlacedError(file.path + ": the side file changed while the job was running.");
+  const std::uint64_t size = file.is_archive ? unpack_archive(copy, entry / "data", file.path) : fs::file_size(copy);
+  if (file.is_archive) fs::remove(copy);
+  // After a power cut, an entry that looks complete has to be.
+  const File directory(entry.string(), O_RDONLY | O_DIRECTORY, root_.string());
+  file.is_archive ? static_cast<void>(syncfs(directory.descriptor()))
+                  : File(copy.string(), O_RDONLY, root_.string()).sync();
+  File((entry / "size").string(), O_WRONLY | O_CREAT, root_.string()).write_at(0, std::to_string(size));
+} catch (...) {
+  boost::system::error_code ignored;
+  fs::remove_all(entry, ignored);
+  throw;
+}
+
+void SideCache::evict() const {
+  std::multimap<std::int64_t, fs::path> by_last_use;
+  std::uint64_t total = 0;
+  for (const fs::directory_entry& found : fs::directory_iterator(root_)) {
+    struct stat status {};
+    if (found.path().extension() != kLockSuffix || stat(found.path().c_str(), &status) != 0) continue;
+    const fs::path entry = fs::path(found.path()).replace_extension();
+    // One that a killed job left incomplete goes first, whatever the limit.
+    by_last_use.emplace(size_of(entry) ? version_of(status).modified_ns : 0, entry);
+    total += size_of(entry).value_or(0);
+  }
+  for (const auto& [last_use, entry] : by_last_use) {
+    if (last_use != 0 && total <= size_limit_) break;
+    const File held = open_lock(entry);
+    if (!lock(held, LOCK_EX | LOCK_NB) || (last_use == 0 && size_of(entry))) continue;
+    total -= std::min(total, size_of(entry).value_or(0));
+    fs::remove(entry / "size");
+    fs::remove_all(entry);
+    fs::remove(entry.string() + kLockSuffix);
+  }
+}
+
+}  // namespace mr::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <mr/detail/task.hpp>
+
+#include <deque>
+#include <map>
+
+#include "storage/staged_output.hpp"
+
+namespace mr::detail {
+
+/// All the outputs of a job. They appear together once it has succeeded, or not at all.
+class JobOutputs {
+ public:
+  /// Throws Error if one cannot be written, or two overlap.
+  JobOutputs(const std::vector<std::string>& directories, IfExists if_exists,
+             const std::vector<std::vector<InputFile>>& inputs);
+
+  /// Where an attempt writes its file.
+  [[nodiscard]] std::string path_for(OutputId output, const AttemptId& attempt) const;
+
+  /// `kind` is the letter in the part's name. Parts are numbered in upstream order.
+  void commit(OutputId output, const AttemptId& attempt, char kind) { committed_[output][attempt] = kind; }
+  void discard(OutputId output, const AttemptId& attempt) const;
+
+  void publish();
+
+ private:
+  std::deque<StagedOutput> outputs_;
+  std::map<OutputId, std::map<AttemptId, char>> committed_;
+};
+
+}  // namespace mr::detail
