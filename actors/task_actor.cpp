@@ -1,5 +1,7 @@
 #include "task_actor.hpp"
 
+#include <deque>
+
 #include "combiner.hpp"
 #include "task/attempt.hpp"
 
@@ -25,12 +27,12 @@ class ActorExchange final : public Exchange {
 
   void request(ShuffleId shuffle, std::vector<BlockId> blocks) override {
     self_.send(shuffle_, Fetch{shuffle, std::move(blocks)});
-    ++open_fetches_;
+    open_fetches_.push_back(shuffle);
   }
 
-  Block receive(const BlockId& block) override {
-    while (!arrived_.contains(block)) receive_blocks();
-    return std::move(arrived_.extract(block).mapped());
+  Block receive(ShuffleId shuffle, const BlockId& block) override {
+    while (!arrived_.contains({shuffle, block})) receive_blocks();
+    return std::move(arrived_.extract({shuffle, block}).mapped());
   }
 
   void evict_store() override { ask<Done>(shuffle_, EvictStore{}); }
@@ -40,14 +42,15 @@ class ActorExchange final : public Exchange {
   /// With no fetch open, the next message can only be the answer.
   template <class Answer>
   Answer ask(const Address& to, const Message& request) {
-    while (open_fetches_ != 0) receive_blocks();
+    while (!open_fetches_.empty()) receive_blocks();
     return self_.ask<Answer>(to, request);
   }
 
   void receive_blocks() {
-    --open_fetches_;
+    const ShuffleId shuffle = open_fetches_.at(0);
+    open_fetches_.pop_front();
     for (FetchedBlock& fetched : Self::expect<Blocks>(self_.receive().message).blocks)
-      arrived_[fetched.id] = std::move(fetched.block);
+      arrived_.emplace(std::pair{shuffle, fetched.id}, std::move(fetched.block));
   }
 
   Self& self_;
@@ -55,8 +58,9 @@ class ActorExchange final : public Exchange {
   Workspace& workspace_;
   Address shuffle_;
   std::optional<Service> combiner_;
-  std::size_t open_fetches_ = 0;
-  std::map<BlockId, Block> arrived_;
+  std::deque<ShuffleId> open_fetches_;  ///< They are answered in order.
+  /// A block's id is unique only within its shuffle, and a task may read one shuffle as two inputs.
+  std::multimap<std::pair<ShuffleId, BlockId>, Block> arrived_;
 };
 
 }  // namespace

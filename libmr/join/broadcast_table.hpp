@@ -35,7 +35,9 @@ class BroadcastTable {
   };
 
   /// The most memory that a table of such a shuffle takes while it is built.
-  static std::uint64_t bytes_for(const ShuffleSize& size) { return size.bytes + size.bytes / 16 + 56 * size.records; }
+  static std::uint64_t bytes_for(const ShuffleSize& size, std::uint32_t partitions) {
+    return size.bytes + size.bytes / 16 + 56 * size.records + std::uint64_t{2048} * partitions;
+  }
 
   explicit BroadcastTable(std::uint32_t partitions) : partitions_(partitions) {}
 

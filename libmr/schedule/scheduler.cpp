@@ -146,7 +146,7 @@ void Scheduler::decide_broadcast(NodeId join) {
   const auto candidate = undecided_.extract(join);
   if (candidate.empty()) return;
   ShuffleState& side = shuffles_[plan_.nodes[join].reads[candidate.mapped()]];
-  const std::uint64_t table_bytes = BroadcastTable::bytes_for(side.size) + 1;
+  const std::uint64_t table_bytes = BroadcastTable::bytes_for(side.size, side.partitions.value_or(1));
   std::uint64_t all_tables = table_bytes;
   for (const ShuffleState& shuffle : shuffles_) all_tables += shuffle.table_bytes;
   if (all_tables > limits_.table_bytes || side.largest_block > limits_.large_record) return;

@@ -72,7 +72,7 @@ class Merges {
       block = read_back(source.local->blocks[id.index], workspace_.scratch, workspace_.pool);
     } else {
       if (!reads_ahead(source)) exchange_.request(shuffle_, {id});
-      block = exchange_.receive(id);
+      block = exchange_.receive(shuffle_, id);
       if (reads_ahead(source) && slice.first != slice.end) exchange_.request(shuffle_, {{slice.run, slice.first}});
       tally_[Builtin::REDUCE_SHUFFLE_BYTES] += block.stored_size();
     }

@@ -21,7 +21,7 @@ class Exchange {
   /// Asks for blocks without waiting. Nothing is sent unasked, so each request is a credit for one block.
   virtual void request(ShuffleId shuffle, std::vector<BlockId> blocks) = 0;
   /// Waits for a requested block.
-  virtual Block receive(const BlockId& block) = 0;
+  virtual Block receive(ShuffleId shuffle, const BlockId& block) = 0;
 
   /// Waits until all that the store holds has been spilled.
   virtual void evict_store() = 0;

@@ -29,6 +29,17 @@ TEST_F(Graph, AUnionTakesInputsOfDifferentFormatsToOneShuffleOrOutput) {
   EXPECT_EQ(counters.get(Builtin::MAP_INPUT_RECORDS), 4);
 }
 
+TEST_F(Graph, BranchesThatMeetAgainKeepOneOrderAtAnySplitSize) {
+  const auto job = [this](Job& plan) {
+    const auto lines = plan.read_lines(in);
+    lines.union_with(lines.map([](std::string_view line) { return line.substr(1); })).write_text(out);
+  };
+  options.split_size = 1;
+  const Lines finely_split = run("ab\ncd\nef\n", job);
+  options.split_size = 1000;
+  EXPECT_EQ(run(job), finely_split);
+}
+
 TEST_F(Graph, NoOutputAppearsUnlessAllCan) {
   const auto block_second = [&](std::string_view /*line*/) { return !dir.write("second/in-the-way", "").empty(); };
   dir.write("in", "a\n");

@@ -198,6 +198,27 @@ TEST(Join, ADatasetMayBeJoinedWithItselfOrWithWhatCameOfIt) {
   EXPECT_TRUE(same_in_every_shape(shares));
 }
 
+TEST(Join, SidesFromOneStageOrOneCachedDatasetAreToldApart) {
+  std::vector<std::pair<int, int>> ones;
+  while (ones.size() < 3000) ones.emplace_back(ones.size(), 1);
+  const auto count_rows = [](const auto& left, const auto& right, int right_value) {
+    return left.join(right).filter([=](int /*key*/, int l, int r) { return l == 1 && r == right_value; }).count();
+  };
+  const auto doubled = [](int value) { return 2 * value; };
+  mr::Session session({.threads = 1, .shape = {.tiny_buffers = true}});
+  const auto one = session.run([&](mr::Job& job) { return job.from(ones).cache(); }).value;
+  const auto two = session.run([&](mr::Job& job) { return job.from(ones).map_values(doubled).cache(); }).value;
+  const auto counts = session
+                          .run([&](mr::Job& job) {
+                            const auto rows = job.from(ones);
+                            const auto cached = job.read(one);
+                            return std::array{count_rows(rows, rows.map_values(doubled), 2),
+                                              count_rows(cached, job.read(two), 2), count_rows(cached, cached, 1)};
+                          })
+                          .value;
+  for (const mr::Total<std::int64_t>& count : counts) EXPECT_EQ(count.get(), 3000);
+}
+
 TEST(Join, AnExceptionAfterItNamesTheKeyUnderEitherStrategy) {
   const auto job = [](mr::Job& plan) {
     plan.read_csv<Row>(plan.input(0))

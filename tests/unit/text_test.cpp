@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <mr/detail/text_format.hpp>
 #include <mr/error.hpp>
 #include <mr/text.hpp>
 
@@ -43,6 +44,23 @@ TEST(Parse, TheFastPathForIntegersAgreesWithTheLibrary) {
     expect_both_parsers_agree<std::uint64_t>(text);
     expect_both_parsers_agree<std::int16_t>(text);
   }
+}
+
+TEST(Format, IntegersPrintAsTheLibraryPrintsThem) {
+  const auto printed = [](auto value) {
+    std::array<char, detail::kLongestNumber> room{};
+    return std::string(room.data(), detail::write_integer(room.data(), value));
+  };
+  for (int n = -10'001; n <= 110'000; ++n) ASSERT_EQ(printed(n), std::to_string(n));
+  for (std::uint64_t power = 1; power < 10'000'000'000'000'000'000U; power *= 10) {
+    for (const std::uint64_t n : {power - 1, power, power + 1}) ASSERT_EQ(printed(n), std::to_string(n));
+  }
+  Random random(4);
+  for (int i = 0; i < 100'000; ++i) {
+    const auto n = static_cast<std::int64_t>(random.bits()) >> random.below(64);
+    ASSERT_EQ(printed(n), std::to_string(n));
+  }
+  EXPECT_EQ(printed(std::numeric_limits<std::int64_t>::min()), "-9223372036854775808");
 }
 
 TEST(Parse, TakesAllOfTheTextOrThrows) {

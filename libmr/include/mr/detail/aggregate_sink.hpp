@@ -72,8 +72,8 @@ class AggregateSink {
   using Table = KeyTable<kWords, Held>;
   using Key = typename Table::Key;
 
-  static constexpr bool kDeferrable =
-      std::is_trivially_destructible_v<V> && std::is_default_constructible_v<V> && std::is_copy_assignable_v<V>;
+  static constexpr bool kDeferrable = sizeof(V) <= 256 && std::is_trivially_destructible_v<V> &&
+                                      std::is_default_constructible_v<V> && std::is_copy_assignable_v<V>;
   static constexpr std::size_t kKeySpace = 32 << 10;
   /// Longer keys are not worth keeping.
   static constexpr std::size_t kKeyLimit = kKeySpace / 4;
@@ -128,7 +128,10 @@ class AggregateSink {
   void prefetch_entries(std::span<Probe> probes) const {
     for (Probe& probe : probes) {
       probe.slot = table_.index().candidate(probe.slot, probe.hash);
-      prefetch(Table::Index::entry_at(*probe.slot));
+      const auto entry = std::bit_cast<std::uintptr_t>(Table::Index::entry_at(*probe.slot));
+      prefetch(std::bit_cast<const char*>(entry));
+      constexpr std::size_t kEntryBytes = sizeof(typename Table::Entry);
+      if constexpr (64 % kEntryBytes != 0) prefetch(std::bit_cast<const char*>(entry + kEntryBytes - 1));
     }
     if (!table_.has_long_keys()) return;
     for (const Probe& probe : probes) {

@@ -15,7 +15,7 @@ template <std::size_t Words, class Value>
 class KeyTable {
  public:
   using Key = PackedKey<Words>;
-  static constexpr std::size_t kHeadroom = 64;
+  static constexpr std::size_t kHeadroom = 256;
 
   struct Entry {
     Key key;
@@ -26,7 +26,7 @@ class KeyTable {
   using Slot = typename Index::Slot;
 
   /// It grows by no more than `step_bytes` at a time, apart from its index.
-  KeyTable(Task& task, std::size_t step_bytes) : task_(task), step_bytes_(step_bytes) { make_index(4 * kHeadroom); }
+  KeyTable(Task& task, std::size_t step_bytes) : task_(task), step_bytes_(step_bytes) { make_index(2 * kHeadroom); }
   KeyTable(const KeyTable&) = delete;
   KeyTable& operator=(const KeyTable&) = delete;
   ~KeyTable() { destroy_entries(); }

@@ -47,7 +47,13 @@ class Outlet {
   explicit Outlet(Consumers consumers) : consumers_(std::move(consumers)) {}
 
   void push(std::span<const T> rows, std::size_t& position) const {
-    for (Operator* consumer : consumers_) static_cast<Receiver<T>*>(consumer)->push(rows, position);
+    if (consumers_.size() == 1) return static_cast<Receiver<T>*>(consumers_[0])->push(rows, position);
+    // Row by row, so that where branches meet again their order does not depend on the size of a batch.
+    for (position = 0; position < rows.size(); ++position) {
+      std::size_t only = 0;
+      for (Operator* consumer : consumers_) static_cast<Receiver<T>*>(consumer)->push(rows.subspan(position, 1), only);
+    }
+    position = 0;
   }
 
   [[nodiscard]] bool wants_rows() const {

@@ -10,7 +10,7 @@
 namespace mr::detail {
 
 /// The value of 1 to 8 padded digits, computed without a branch. Clears `ok` if one is no digit.
-inline std::uint64_t parse_digits(const char* text, std::size_t count, bool& ok) {
+[[gnu::always_inline]] inline std::uint64_t parse_digits(const char* text, std::size_t count, bool& ok) {
   std::uint64_t digits = (load<std::uint64_t>(text) ^ 0x3030303030303030) << (64 - 8 * count);
   ok &= (((digits + 0x7676767676767676) | digits) & 0x8080808080808080) == 0;
   digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;

@@ -8,9 +8,38 @@
 
 namespace mr::detail {
 
+inline constexpr std::size_t kLongestNumber = 32;
+
+/// The eight digits of a number below 100,000,000, the first in the lowest byte, computed without a branch.
+inline std::uint64_t digits_of(std::uint64_t number) {
+  const std::uint64_t fours = number / 10000 | number % 10000 << 32;
+  const std::uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007F0000007F;
+  const std::uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+  const std::uint64_t tens = (twos * 103 >> 10) & 0x000F000F000F000F;
+  return tens | (twos - 10 * tens) << 8;
+}
+
+/// As std::to_chars, whose loop over digits costs more than the rest of writing a row does.
+template <Integer T>
+[[gnu::always_inline]] inline char* write_integer(char* to, T value) {
+  constexpr std::uint64_t kEightDigits = 100'000'000;
+  constexpr std::uint64_t kZeros = 0x3030303030303030;
+  const bool negative = std::cmp_less(value, 0);
+  const std::uint64_t magnitude = negative ? 0 - static_cast<std::uint64_t>(value) : static_cast<std::uint64_t>(value);
+  if (magnitude >= kEightDigits * kEightDigits) [[unlikely]]
+    return std::to_chars(to, to + kLongestNumber, value).ptr;
+  *to = '-';
+  to += negative ? 1 : 0;
+  const bool is_long = magnitude >= kEightDigits;
+  const std::uint64_t first = digits_of(is_long ? magnitude / kEightDigits : magnitude);
+  const int zeros = std::countr_zero(first | std::uint64_t{1} << 56) / 8;
+  to = store(to, (first | kZeros) >> 8 * zeros) - zeros;
+  return is_long ? store(to, digits_of(magnitude % kEightDigits) | kZeros) : to;
+}
+
 /// Fields are joined by `separator`. Inside a collection, elements are joined by ',' and their fields by ':'.
 template <class T>
-void format(ByteSink& out, const T& value, char separator = '\t') {
+inline void format(ByteSink& out, const T& value, char separator = '\t') {
   if constexpr (Coded<T>) {
     format(out, Codec<T>::encode(value), separator);
   } else if constexpr (std::is_enum_v<T>) {
@@ -19,8 +48,9 @@ void format(ByteSink& out, const T& value, char separator = '\t') {
     out.append(value ? "true" : "false");
   } else if constexpr (std::same_as<T, char>) {
     out.put(value);
+  } else if constexpr (Integer<T>) {
+    out.advance(write_integer(out.reserve(kLongestNumber), value));
   } else if constexpr (Number<T>) {
-    constexpr std::size_t kLongestNumber = 32;
     char* const at = out.reserve(kLongestNumber);
     out.advance(std::to_chars(at, at + kLongestNumber, value).ptr);
   } else if constexpr (Text<T>) {
