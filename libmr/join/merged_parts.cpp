@@ -153,8 +153,8 @@ std::string_view take_field(std::optional<std::string_view>& line, bool last) {
   return field;
 }
 
-std::vector<std::vector<std::string>> patterns_of(
-    const MergeTree& tree) {  // NOLINT(misc-no-recursion): as deep as the tree
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the tree
+std::vector<std::vector<std::string>> patterns_of(const MergeTree& tree) {
   if (tree.kind == MergeTree::Kind::files) return {tree.patterns};
   std::vector<std::vector<std::string>> all;
   for (const MergeTree& source : tree.sources) {

@@ -1,4 +1,3 @@
 add_executable(bench-data data.cpp)
-target_compile_options(bench-data PRIVATE -Wno-conversion)
 add_executable(sort-with-comparator sort-with-comparator.cpp)
 target_link_libraries(sort-with-comparator PRIVATE mr::mr)

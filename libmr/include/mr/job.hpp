@@ -105,8 +105,8 @@ class Job {
 
   /// What `parse(path)` makes of a side file, once in each worker.
   template <class Parse>
-  [[nodiscard]] auto side_data(std::string name, Parse parse) const {
-    return SideData<std::invoke_result_t<Parse&, const std::string&>>(std::move(name), std::move(parse));
+  [[nodiscard]] auto side_data(std::string_view name, Parse parse) const {
+    return SideData<std::invoke_result_t<Parse&, const std::string&>>(name, std::move(parse));
   }
 
   /// The same for a job that is given just one, whatever its name.

@@ -13,8 +13,8 @@ namespace mr {
 template <class T>
 class SideData {
  public:
-  SideData(std::string name, std::function<T(const std::string&)> parse) : state_(std::make_shared<State>()) {
-    state_->name = std::move(name);
+  SideData(std::string_view name, std::function<T(const std::string&)> parse) : state_(std::make_shared<State>()) {
+    state_->name = name;
     state_->parse = std::move(parse);
   }
 
