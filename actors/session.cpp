@@ -96,8 +96,11 @@ struct Session::State {
       if (kept == nullptr) continue;
       kept->partitions = scheduler.partitions_of(id);
       kept->size = scheduler.size_of(id);
-      kept->where == KeptShuffle::Where::workers ? store.keep(id, kept->id)
-                                                 : static_cast<void>(kept->records = store.records_of(id));
+      if (kept->where == KeptShuffle::Where::workers) {
+        store.keep(id, kept->id);
+      } else {
+        kept->records = store.records_of(id);
+      }
     }
   }
 

@@ -24,10 +24,10 @@ Scheduler::Scheduler(const Plan& plan, const Sources& sources, const Options& op
       sources_(sources),
       options_(options),
       limits_(limits),
-      candidates_(broadcast_candidates(plan, sources.bytes, options.shape.join_strategy)),
-      undecided_(candidates_),
+      undecided_(broadcast_candidates(plan, sources.bytes, options.shape.join_strategy)),
+
       shuffles_(plan.shuffles.size()) {
-  for (Stage& stage : stages_of(plan, live_sources(plan), candidates_)) {
+  for (Stage& stage : stages_of(plan, live_sources(plan), undecided_)) {
     for (const ShuffleId shuffle : stage.shuffles) ++shuffles_[shuffle].writers_left;
     for (const ShuffleId shuffle : stage.reads) ++shuffles_[shuffle].readers_left;
     stages_.push_back({std::move(stage), {}});
@@ -39,7 +39,7 @@ Scheduler::Scheduler(const Plan& plan, const Sources& sources, const Options& op
     shuffles_[id].size = plan.shuffles[id].earlier->size;
   }
   for (std::uint32_t number = 0; number < stages_.size(); ++number) {
-    for (const ShuffleId shuffle : needs_of(stages_[number].most, plan, candidates_)) {
+    for (const ShuffleId shuffle : needs_of(stages_[number].most, plan, undecided_)) {
       if (shuffles_[shuffle].writers_left == 0) continue;
       shuffles_[shuffle].waiting_stages.push_back(number);
       ++stages_[number].needs_left;

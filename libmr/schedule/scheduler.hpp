@@ -87,8 +87,7 @@ class Scheduler {
   const Sources& sources_;
   const Options& options_;
   const MemoryLimits& limits_;
-  Broadcasts candidates_;
-  Broadcasts undecided_;
+  Broadcasts undecided_;  ///< The candidates, until the side that would be their table is measured.
   Broadcasts broadcasts_;
   std::vector<StageState> stages_;
   std::vector<ShuffleState> shuffles_;
