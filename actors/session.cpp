@@ -18,8 +18,8 @@ using namespace actors;  // NOLINT(google-build-using-namespace)
 
 namespace {
 
-void check_not_an_input(const std::string& counters_file, const Sources& sources) {
-  for (const std::vector<InputFile>& files : sources.files) {
+void check_not_an_input(const std::string& counters_file, const std::vector<std::vector<InputFile>>& inputs) {
+  for (const std::vector<InputFile>& files : inputs) {
     for (const InputFile& file : files) {
       boost::system::error_code absent;
       if (file.is_stream || !boost::filesystem::equivalent(counters_file, file.path, absent)) continue;
@@ -59,9 +59,11 @@ struct Session::State {
       report(explain(plan, broadcast_candidates(plan, sources.bytes, options.shape.join_strategy)), stdout);
       throw Explained();
     }
-    if (options.counters_file) check_not_an_input(*options.counters_file, sources);
-    JobOutputs outputs(plan.outputs, options.overwrite ? IfExists::replace : IfExists::refuse, sources.files);
     SideLeases side_data(side_files_of(plan, options), *options.scratch, options.cache_size);
+    std::vector<std::vector<InputFile>> inputs = sources.files;
+    inputs.push_back(side_data.originals());
+    if (options.counters_file) check_not_an_input(*options.counters_file, inputs);
+    JobOutputs outputs(plan.outputs, options.overwrite ? IfExists::replace : IfExists::refuse, inputs);
     const std::vector<File> spools = spool_shared_streams(sources.files, *options.scratch);
     offer_cached_datasets(plan);
 

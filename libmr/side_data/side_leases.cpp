@@ -16,6 +16,12 @@ Settings SideLeases::paths() const {
   return paths;
 }
 
+std::vector<InputFile> SideLeases::originals() const {
+  std::vector<InputFile> files;
+  for (const auto& [name, file] : by_name_) files.push_back({file.path, file.path});
+  return files;
+}
+
 void SideLeases::start(const AttemptId& attempt) {
   constexpr SideReferences::HostId kThisHost = 0;
   for (const auto& [host, content] : references_.start(attempt, kThisHost, contents_))

@@ -2,6 +2,7 @@
 
 #include "schedule/side_references.hpp"
 #include "side_data/side_cache.hpp"
+#include "storage/input_files.hpp"
 
 namespace mr::detail {
 
@@ -12,6 +13,9 @@ class SideLeases {
 
   /// Where each file is while it is leased, by name.
   [[nodiscard]] Settings paths() const;
+
+  /// The files as the user named them.
+  [[nodiscard]] std::vector<InputFile> originals() const;
 
   /// Throws Error if a copy cannot be made; `end` is due even then.
   void start(const AttemptId& attempt);

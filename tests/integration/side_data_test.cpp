@@ -73,6 +73,16 @@ TEST_F(SideDataTest, MissingAndAmbiguousFilesAreRefusedBeforeAnyWork) {
   EXPECT_THAT(failure_of(print_side_files), HasSubstr("both called same"));
 }
 
+TEST_F(SideDataTest, ASideFileIsProtectedAsAnInputIs) {
+  run("a\n", copy_lines);
+  options.files = {out + "/part-m-00000"};
+  options.overwrite = true;
+  EXPECT_THAT(failure_of(copy_lines), HasSubstr("--overwrite would remove the input out/part-m-00000"));
+  options.files = {*(options.counters_file = dir.write("side", "mine"))};
+  EXPECT_THAT(failure_of(copy_lines), HasSubstr("--counters would overwrite the input side"));
+  EXPECT_EQ(read_file(dir / "side"), "mine");
+}
+
 TEST_F(SideDataTest, ATypedFormIsParsedOnceForAllTasks) {
   options.files = {dir.write("factor", "3")};
   options.split_size = 2;
