@@ -1,12 +1,15 @@
-/// The messages of schemas/messages.capnp, which documents them, as plain values.
+/// The messages of schemas/messages.capnp, which documents them, as plain values with the same members in the same
+/// order.
 #pragma once
 
 #include <mr/config.hpp>
 
 #include <variant>
 
+#include "network/channel.hpp"
+#include "schedule/scheduler.hpp"
 #include "shuffle/batch.hpp"
-#include "task/task_spec.hpp"
+#include "side_data/side_cache.hpp"
 
 namespace mr::actors {
 
@@ -14,44 +17,28 @@ using namespace detail;  // NOLINT(google-build-using-namespace): the actors are
 
 struct Stop {};
 struct Done {};
-struct Cancel {};
+struct BorrowStore {};
+struct ReturnStore {};
 struct EvictStore {};
+struct Attach {};
+struct Autopsy {};
+struct StatusQuery {};
 
-struct JobSpec {
-  std::string name;
-  std::string arguments;
-  std::vector<std::string> paths;
-  Settings settings;
-  std::uint64_t fingerprint = 0;
-};
-
-struct Verdict {
-  AttemptId attempt;
-  bool committed = false;
-};
-
-struct DropShuffle {
-  ShuffleId shuffle = 0;
+struct Disconnected {
+  std::string reason;
 };
 
 struct AddRun {
-  ShuffleId shuffle = 0;
+  ShuffleKey shuffle = 0;
+  WorkerId origin = 0;
   RunId run;
   std::vector<Block> blocks;
 };
 
-struct ListRuns {
-  ShuffleId shuffle = 0;
-  std::uint32_t partition = 0;
-};
-
-struct RunList {
-  std::vector<RunSlice> slices;
-};
-
 struct Fetch {
-  ShuffleId shuffle = 0;
-  std::vector<BlockId> blocks;
+  ShuffleKey shuffle = 0;
+  std::vector<BlockId> blocks{};
+  bool compress = false;
 };
 
 struct FetchedBlock {
@@ -60,28 +47,122 @@ struct FetchedBlock {
 };
 
 struct Blocks {
-  std::vector<FetchedBlock> blocks;
+  ShuffleKey shuffle = 0;
+  std::vector<FetchedBlock> blocks{};
 };
 
-struct BorrowStore {
-  AttemptId attempt;
+struct JobSpec {
+  std::string name;
+  std::string arguments;
+  std::vector<std::string> paths;
+  Settings settings;
+  std::uint64_t fingerprint = 0;
+  std::uint32_t number = 0;
+  Settings side_files{};
+  bool check_views = false;
+  std::string directory{};
+  std::vector<InputFile> inputs{};
+  Settings workspaces{};
 };
 
-using Message = std::variant<Stop, Done, Failure, JobSpec, TaskSpec, AttemptReport, Cancel, Verdict, DropShuffle, Batch,
-                             BatchOutcome, AddRun, ListRuns, RunList, Fetch, Blocks, BorrowStore, EvictStore>;
-
-/// The one type that CAF carries. Copies share their bytes.
-struct Frame {
-  Buffer message;  ///< Cap'n Proto, flat and word-aligned.
-  std::vector<Buffer> blocks{};
+struct JobAnswer {
+  std::uint32_t job = 0;
+  std::optional<Failure> failure{};
 };
+
+struct CopyEnded {
+  std::uint64_t ticket = 0;
+  std::optional<Failure> failure{};
+};
+
+struct EndJob {
+  std::vector<ShuffleKey> datasets;
+};
+
+struct WorkerJoined {
+  Peer peer;
+  std::uint32_t threads = 0;
+  std::uint64_t memory = 0;
+  std::uint32_t slots = 0;
+};
+
+struct Lease {
+  std::vector<SideFile> files;
+};
+
+struct EndLease {
+  std::vector<std::string> contents;
+};
+
+struct Missing {
+  std::vector<std::string> contents;
+};
+
+struct Chunk {
+  SideFile file;
+  Buffer bytes;
+  bool is_last = false;
+};
+
+struct WorkerSetup {
+  WorkerId id = 0;
+  Credentials credentials{};
+  std::uint32_t threads = 0;
+  std::uint64_t memory = 0;
+  Time peer_timeout{};
+  Time task_timeout{};
+  bool tiny_buffers = false;
+  std::string scratch{};
+  std::string host{};
+  PortRange ports{};
+};
+
+struct StartWorker {
+  std::string name;
+  std::string program;
+  Settings libraries;
+  WorkerSetup setup;
+};
+
+struct Slots {
+  std::uint32_t slots = 0;
+};
+
+struct NodeStatus {
+  std::uint32_t jobs = 0;
+  std::uint32_t threads = 0;
+  std::uint64_t memory = 0;
+  std::uint64_t free_memory = 0;
+};
+
+using Message =
+    std::variant<Stop, Done, Failure, Disconnected, Batch, BatchOutcome, AddRun, BorrowStore, ReturnStore, EvictStore,
+                 RunQuery, RunList, Fetch, Blocks, Attach, JobSpec, JobAnswer, TaskSpec, AttemptReport, Cancel, Discard,
+                 Spent, CopyRuns, CopyEnded, EndJob, WorkerJoined, Loss, Lease, EndLease, Missing, Chunk, StartWorker,
+                 Slots, Autopsy, StatusQuery, NodeStatus, WorkerSetup>;
 
 Frame to_frame(const Message& message);
 /// Throws if the frame is malformed.
 Message from_frame(const Frame& frame);
 
-/// Writes a message without blocks to a pipe, and reads one.
+/// Writes a message without blocks to a local socket, and reads one.
 void write_message(int descriptor, const Message& message);
 Message read_message(int descriptor);
+
+/// The answer to a request. Throws a Failure as RelayedFailure, and Disconnected as NetworkError.
+template <class Answer>
+Answer expect(Message message) {
+  if (const auto* failure = std::get_if<Failure>(&message)) throw RelayedFailure(*failure);
+  if (const auto* end = std::get_if<Disconnected>(&message)) throw NetworkError(end->reason);
+  return std::get<Answer>(std::move(message));
+}
+
+/// For std::visit.
+template <class... Handlers>
+struct Overloaded : Handlers... {
+  using Handlers::operator()...;
+};
+template <class... Handlers>
+Overloaded(Handlers...) -> Overloaded<Handlers...>;
 
 }  // namespace mr::actors

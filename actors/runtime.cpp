@@ -2,12 +2,13 @@
 
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
+#include <caf/after.hpp>
 #include <caf/allowed_unsafe_message_type.hpp>
 #include <caf/blocking_actor.hpp>
 #include <caf/scoped_actor.hpp>
 #include <fmt/core.h>
 
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(mr::actors::Frame)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(mr::detail::Frame)
 
 namespace mr::actors {
 namespace {
@@ -34,10 +35,14 @@ struct SystemConfig : caf::actor_system_config {
   }
 };
 
+Address address_of(caf::actor actor) { return {actor.id(), std::make_shared<caf::actor>(std::move(actor))}; }
+
 }  // namespace
 
+Address Self::address() const { return address_of(caf::actor_cast<caf::actor>(&actor_)); }
+
 Address Self::spawn(Body body) const try {
-  return std::make_shared<caf::actor>(actor_.system().spawn<BodyActor>(std::move(body)));
+  return address_of(actor_.system().spawn<BodyActor>(std::move(body)));
 } catch (const std::system_error& error) {
   // CAF has counted the thread already, and would wait for it for ever.
   actor_.system().dec_detached_threads();
@@ -45,34 +50,47 @@ Address Self::spawn(Body body) const try {
       fmt::format("cannot start a thread: {}.\nLower --threads, or raise the process's limits.", error.what()));
 }
 
-void Self::send(const Address& to, const Message& message) const { actor_.send(*to, to_frame(message)); }
+void Self::send(const Address& to, const Frame& frame) const { actor_.send(*to.actor, frame); }
 
-Envelope Self::receive() const {
-  Envelope envelope;
-  actor_.receive([&](const Frame& frame) {
-    envelope = {std::make_shared<caf::actor>(caf::actor_cast<caf::actor>(actor_.current_sender())), from_frame(frame)};
-  });
+Envelope Self::receive(const Filter& filter) {
+  const auto passes = [&](const Envelope& envelope) { return !filter || filter(envelope); };
+  auto found = std::find_if(passed_over_.begin(), passed_over_.end(), passes);
+  while (found == passed_over_.end()) {
+    Envelope envelope = take_from_mailbox(std::nullopt).value();
+    if (passes(envelope)) return envelope;
+    passed_over_.push_back(std::move(envelope));
+    found = passed_over_.end();
+  }
+  Envelope envelope = std::move(*found);
+  passed_over_.erase(found);
+  return envelope;
+}
+
+std::optional<Envelope> Self::receive_within(Time time) {
+  return passed_over_.empty() ? take_from_mailbox(time) : receive();
+}
+
+std::optional<Envelope> Self::take_from_mailbox(std::optional<Time> within) const {
+  std::optional<Envelope> envelope;
+  const auto take = [&](const Frame& frame) {
+    envelope = {address_of(caf::actor_cast<caf::actor>(actor_.current_sender())), from_frame(frame), frame};
+  };
+  within ? actor_.receive(
+               take, caf::after(*within) >> [] {})
+         : actor_.receive(take);
   return envelope;
 }
 
 struct ActorSystem::State {
   SystemConfig config;
   caf::actor_system system{config};
+  caf::scoped_actor actor{system};
+  Self self{*actor};
 };
 
 ActorSystem::ActorSystem() : state_(std::make_unique<State>()) {}
 ActorSystem::~ActorSystem() = default;
 
-void ActorSystem::run(const Self::Body& body) {
-  const caf::scoped_actor actor(state_->system);
-  Self self(*actor);
-  try {
-    body(self);
-  } catch (...) {
-    actor->await_all_other_actors_done();
-    throw;
-  }
-  actor->await_all_other_actors_done();
-}
+Self& ActorSystem::self() { return state_->self; }
 
 }  // namespace mr::actors

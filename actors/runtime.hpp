@@ -1,6 +1,7 @@
 /// The only view of CAF that the actors have.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 
@@ -13,41 +14,58 @@ class blocking_actor;
 
 namespace mr::actors {
 
-using Address = std::shared_ptr<const caf::actor>;
+/// An actor of this process. What is sent to one that has ended is dropped.
+struct Address {
+  std::uint64_t id = 0;  ///< Never reused.
+  std::shared_ptr<const caf::actor> actor{};
+
+  bool operator==(const Address& other) const { return id == other.id; }
+};
 
 struct Envelope {
   Address sender;
   Message message;
+  Frame frame;  ///< The same, for passing it on.
+
+  template <class T>
+  [[nodiscard]] bool is() const {
+    return std::holds_alternative<T>(message);
+  }
 };
 
 /// An actor's own handle. Every actor has a thread, so that user code and disks hold up nobody else.
 class Self {
  public:
   using Body = std::function<void(Self&)>;
+  using Filter = std::function<bool(const Envelope&)>;
 
   explicit Self(caf::blocking_actor& actor) : actor_(actor) {}
 
+  [[nodiscard]] Address address() const;
   /// Starts an actor that lives until `body` returns.
-  [[nodiscard]] Address spawn(Body body) const;
+  Address spawn(Body body) const;  // NOLINT(modernize-use-nodiscard): some are never spoken to
 
-  void send(const Address& to, const Message& message) const;
-  [[nodiscard]] Envelope receive() const;
+  void send(const Address& to, const Message& message) const { send(to, to_frame(message)); }
+  void send(const Address& to, const Frame& frame) const;
 
-  /// Sends a request and takes the next message as its answer. Throws a Failure as RelayedFailure.
-  template <class Answer>
-  Answer ask(const Address& to, const Message& request) const {
-    send(to, request);
-    return expect<Answer>(receive().message);
+  /// The first message that passes the filter. The others wait their turn.
+  [[nodiscard]] Envelope receive(const Filter& filter = {});
+  [[nodiscard]] Envelope receive_from(const Address& sender) {
+    return receive([&](const Envelope& envelope) { return envelope.sender == sender; });
   }
+  [[nodiscard]] std::optional<Envelope> receive_within(Time time);
 
   template <class Answer>
-  static Answer expect(Message message) {
-    if (const auto* failure = std::get_if<Failure>(&message)) throw RelayedFailure(*failure);
-    return std::get<Answer>(std::move(message));
+  Answer ask(const Address& to, const Message& request) {
+    send(to, request);
+    return expect<Answer>(receive_from(to).message);
   }
 
  private:
+  std::optional<Envelope> take_from_mailbox(std::optional<Time> within) const;
+
   caf::blocking_actor& actor_;
+  std::deque<Envelope> passed_over_;
 };
 
 /// An actor that serves until it gets Stop, which it does when this goes.
@@ -65,6 +83,7 @@ class Service {
   Address address_;
 };
 
+/// Its end waits for all actors to end.
 class ActorSystem {
  public:
   ActorSystem();
@@ -72,20 +91,12 @@ class ActorSystem {
   ActorSystem& operator=(const ActorSystem&) = delete;
   ~ActorSystem();
 
-  /// Runs `body` as an actor on the calling thread, then waits for all the actors that were started.
-  void run(const Self::Body& body);
+  /// An actor that runs on whichever thread uses it.
+  [[nodiscard]] Self& self();
 
  private:
   struct State;
   std::unique_ptr<State> state_;
 };
-
-/// For std::visit.
-template <class... Handlers>
-struct Overloaded : Handlers... {
-  using Handlers::operator()...;
-};
-template <class... Handlers>
-Overloaded(Handlers...) -> Overloaded<Handlers...>;
 
 }  // namespace mr::actors

@@ -1,3 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS mr/*.cpp)
+add_executable(mr ${sources})
+target_include_directories(mr PRIVATE ${PROJECT_SOURCE_DIR}/actors)
+target_link_libraries(mr PRIVATE mr::mr mr_engine CLI11::CLI11)
+
 # Each file is one program, named after it.
 file(GLOB examples CONFIGURE_DEPENDS examples/*.cpp)
 add_custom_target(examples)

@@ -1,9 +1,18 @@
 @0xd3f1a6c58b27e94d;
 # Everything that actors say to each other. A frame is one Message and the blocks of records that it describes,
 # which travel beside it so that they are never copied within a process.
+#
+# Each struct and union has a twin in actors/messages.hpp, with the same members in the same order. Any change here
+# raises Channel::kProtocolVersion.
 
 using Cxx = import "/capnp/c++.capnp";
 $Cxx.namespace("mr::wire");
+
+using Attached = UInt32;
+# The number of one of the frame's blocks.
+
+using WorkerId = UInt32;
+using ShuffleKey = UInt64;
 
 struct Message {
   union {
@@ -16,88 +25,143 @@ struct Message {
     failure @2 :Failure;
     # The answer to any request that could not be served.
 
-    jobSpec @3 :JobSpec;
-    # Driver to a new worker process. Answered by `done` once the worker has built the same plan.
+    disconnected @3 :Disconnected;
+    # A link to its owner, as its last message.
 
-    startAttempt @4 :TaskSpec;
-    # Coordinator to worker, for a free slot. Answered by `attemptEnded`.
+    # ---- Within a worker
 
-    attemptEnded @5 :AttemptReport;
-    # Mapper or reducer to coordinator, once its runs are stored and its files are durable.
-    # A report on an attempt that is not running is ignored.
+    batch @4 :Batch;
+    # Mapper or reducer to its combiner. Answered by `batchOutcome`.
 
-    cancel @6 :Void;
-    # Coordinator to worker: running attempts are to end soon. They still report.
+    batchOutcome @5 :BatchOutcome;
 
-    verdict @7 :Verdict;
-    # Coordinator to shuffle, for every attempt, before any reader of its runs starts.
+    addRun @6 :AddRun;
+    # Combiner or copier to shuffle. Answered by `done`.
 
-    dropShuffle @8 :UInt32;
-    # Coordinator to shuffle, after the last reader of that shuffle is committed.
-
-    batch @9 :Batch;
-    # Mapper or reducer to its combiner, with one block. Answered by `batchOutcome`.
-
-    batchOutcome @10 :BatchOutcome;
-
-    addRun @11 :AddRun;
-    # Combiner to shuffle, with one block for each header; a spilled one is empty. Answered by `done`.
-
-    listRuns @12 :ListRuns;
-    # Reducer to shuffle. Answered by `runList`.
-
-    runList @13 :List(RunSlice);
-    # Every committed run, in upstream order.
-
-    fetch @14 :Fetch;
-    # Reducer to shuffle: one credit for each block. Answered by `blocks`.
-
-    blocks @15 :List(FetchedBlock);
-    # With the stored bytes of each.
-
-    borrowStore @16 :AttemptId;
+    borrowStore @7 :Void;
     # Mapper or reducer to shuffle, for a large record. Answered by `done` when it is the attempt's turn and the
-    # store's memory is free. The loan ends with the attempt's verdict.
+    # store's memory is free.
 
-    evictStore @17 :Void;
+    returnStore @8 :Void;
+    # From the same, as it ends, also if it is still waiting.
+
+    evictStore @9 :Void;
     # Mapper or reducer to shuffle, to make room for a join's table. Answered by `done`.
+
+    # ---- Any reader to the shuffle of any worker
+
+    runQuery @10 :RunQuery;
+    # Answered by `runList`.
+
+    runList @11 :RunList;
+
+    fetch @12 :Fetch;
+    # One credit for each block. Answered by `blocks`.
+
+    blocks @13 :Blocks;
+
+    # ---- Coordinator and worker
+
+    attach @14 :Void;
+    # The driver's first message to a worker process, which ends when that connection does.
+
+    jobSpec @15 :JobSpec;
+    # Answered by `jobAnswer`. All that follows is of this job.
+
+    jobAnswer @16 :JobAnswer;
+
+    taskSpec @17 :TaskSpec;
+    # For a free slot. Answered by `attemptReport`.
+
+    attemptReport @18 :AttemptReport;
+    # Once its runs are stored and its files are durable. A report on an attempt that is not running is ignored.
+
+    cancel @19 :Cancel;
+    # The attempt is to end soon. It still reports.
+
+    discard @20 :Discard;
+    # Frees the runs of an attempt that does not count.
+
+    spent @21 :Spent;
+    # After the last reader of a shuffle is committed.
+
+    copyRuns @22 :CopyRuns;
+    # For the second copy of a cached dataset. Answered by `copyEnded`.
+
+    copyEnded @23 :CopyEnded;
+
+    endJob @24 :EndJob;
+    # Cancels what still runs, and frees all but the cached datasets.
+
+    # ---- Coordinator and the agent that runs one worker for it
+
+    workerJoined @25 :WorkerJoined;
+    # The agent's first message. If there is no worker, its only one is a `failure`.
+
+    workerLost @26 :Loss;
+    # The agent's last message.
+
+    lease @27 :Lease;
+    # Before the first attempt on the worker that uses these files. The agent passes it on to a node, which leases
+    # those that it has and answers by `missing`. A lease ends with the connection at the latest.
+
+    endLease @28 :Contents;
+    # After the last such attempt. The agent passes it on, and it has no answer.
+
+    # ---- Agent and node
+
+    missing @29 :Contents;
+
+    chunk @30 :Chunk;
+    # The next bytes of a missing file, which is leased with its last chunk. Answered by `done`.
+
+    startWorker @31 :StartWorker;
+    # At most once on a connection, and the worker is killed when that ends. Answered by `workerJoined`.
+
+    slots @32 :Slots;
+    # Node to agent to coordinator, whenever the worker's share of the node's threads changes.
+
+    autopsy @33 :Void;
+    # When the connection to the worker has ended. Answered by `workerLost`, with no cause if it is still alive.
+
+    statusQuery @34 :Void;
+    # Answered by `nodeStatus`.
+
+    nodeStatus @35 :NodeStatus;
+
+    # ---- To a new worker process, over a socket that it inherits
+
+    workerSetup @36 :WorkerSetup;
+    # Answered by `workerJoined`.
   }
 }
 
 struct Failure {
   kind @0 :Kind;
   message @1 :Data;
+  culprit @2 :WorkerId;
 
   enum Kind {
     error @0;
     usage @1;
-    transient @2;  # Worth another attempt.
+    transient @2;    # Worth another attempt.
+    scratch @3;      # Of the sender's disk.
+    unreachable @4;  # The culprit did not deliver its runs.
+    damaged @5;      # The culprit's copy of a block is not what was written.
+    busy @6;         # A node has no room for a worker until another job ends.
   }
 }
 
-struct JobSpec {
-  name @0 :Data;
-  arguments @1 :Data;  # Encoded as a value.
-  paths @2 :List(Data);
-  settings @3 :List(Setting);
-  fingerprint @4 :UInt64;  # Of the driver's plan.
-
-  struct Setting {
-    name @0 :Data;
-    value @1 :Data;
-  }
+struct Disconnected {
+  reason @0 :Data;
 }
 
-struct Counter {
-  group @0 :Data;
-  name @1 :Data;
-  value @2 :Int64;
-}
+# ---- Blocks and runs
 
 struct AttemptId {
   stage @0 :UInt32;
   task @1 :UInt32;
-  attempt @2 :UInt32;
+  attempt @2 :UInt32;  # Never reused within a job, which is how a late report is recognized.
 }
 
 struct RunId {
@@ -110,17 +174,22 @@ struct BlockId {
   index @1 :UInt32;
 }
 
-struct BlockHeader {
+struct Block {
   partition @0 :UInt32;
   records @1 :UInt32;
-  size @2 :UInt32;    # Bytes of records.
-  spill @3 :Spill;    # Absent while the block is in memory.
+  size @2 :UInt32;  # Bytes of records.
+  checksum :group {
+    # CRC-64/XZ of the records, going on from `seed`. Both are 0 if it has none.
+    seed @3 :UInt64;
+    value @4 :UInt64;
+  }
+  spill @5 :ScratchRange;  # Absent while the block is in memory.
+  bytes @6 :Attached;      # LZ4 if they are fewer than `size`. None for a spilled block that was not read back.
 
-  struct Spill {
+  struct ScratchRange {
     file @0 :UInt32;
     offset @1 :UInt64;
-    size @2 :UInt64;      # LZ4 if less than the block's.
-    checksum @3 :UInt64;  # XXH3 of the stored bytes.
+    size @2 :UInt64;
   }
 }
 
@@ -129,6 +198,7 @@ struct RunSlice {
   first @1 :UInt32;
   end @2 :UInt32;
   largestBlock @3 :UInt32;  # Bytes.
+  holder @4 :WorkerId;
 }
 
 struct RunSummary {
@@ -137,6 +207,7 @@ struct RunSummary {
   digest @2 :UInt64;       # The sum of the records' hashes, if they are cut by rank in a user's order.
   records @3 :UInt64;
   largestBlock @4 :UInt32;
+  checksum @5 :UInt64;  # From a worker process. A rerun with another one has written something else.
 
   struct Fence {
     key @0 :Data;  # The first key of the blocks, or its start. Absent if it is only known to precede the next.
@@ -146,17 +217,119 @@ struct RunSummary {
   }
 }
 
-struct Segment {
-  # The lines of a file that begin after `start` and at or before `end`, and the first if `start` is 0.
+struct Counter {
+  group @0 :Data;
+  name @1 :Data;
+  value @2 :Int64;
+}
 
+struct Tally {
+  values @0 :List(UInt64);  # The built-in counters, in the order of mr::Builtin.
+}
+
+enum CombinerRuns {
+  never @0;
+  once @1;
+  twice @2;
+}
+
+struct Batch {
+  shuffle @0 :UInt32;
+  key @1 :ShuffleKey;
+  run @2 :RunId;
+  partitionRecords @3 :List(UInt32);
+  size @4 :UInt64;  # Bytes of records; the rest of the memory is room for sorting.
+  memory @5 :Attached;
+  blockBytes @6 :UInt64;
+  combinerRuns @7 :CombinerRuns;
+  stageTasks @8 :UInt32;
+}
+
+struct BatchOutcome {
+  summary @0 :RunSummary;
+  tally @1 :Tally;
+  counters @2 :List(Counter);
+}
+
+struct AddRun {
+  shuffle @0 :ShuffleKey;
+  origin @1 :WorkerId;  # The worker that wrote it first.
+  run @2 :RunId;
+  blocks @3 :List(Block);
+}
+
+struct CommittedAttempts {
+  reruns @0 :List(AttemptId);  # Sorted. For any other task, the first attempt counts.
+}
+
+struct RunQuery {
+  shuffle @0 :ShuffleKey;
+  origin @1 :WorkerId;
+  firstPartition @2 :UInt32;
+  endPartition @3 :UInt32;
+  committed @4 :CommittedAttempts;
+}
+
+struct RunList {
+  shuffle @0 :ShuffleKey;
+  origin @1 :WorkerId;
+  runs @2 :UInt32;  # With those that have nothing in the partitions, so that a missing one is noticed.
+  slices @3 :List(RunSlice);
+}
+
+struct Fetch {
+  shuffle @0 :ShuffleKey;
+  blocks @1 :List(BlockId);
+  compress @2 :Bool;  # The link is slow.
+}
+
+struct Blocks {
+  shuffle @0 :ShuffleKey;
+  blocks @1 :List(Fetched);
+
+  struct Fetched {
+    id @0 :BlockId;
+    block @1 :Block;
+  }
+}
+
+struct Peer {
+  id @0 :WorkerId;
+  endpoint :group {
+    host @1 :Data;
+    port @2 :UInt16;
+  }
+}
+
+struct Whereabouts {
+  key @0 :ShuffleKey;
+  holdings @1 :List(Holding);
+  committed @2 :CommittedAttempts;
+
+  struct Holding {
+    holder @0 :Peer;
+    origin @1 :WorkerId;
+    runs @2 :UInt32;
+  }
+}
+
+# ---- Jobs and tasks
+
+struct Setting {
+  name @0 :Data;
+  value @1 :Data;
+}
+
+struct InputFile {
   name @0 :Data;
   path @1 :Data;
   compression @2 :Compression;
   isStream @3 :Bool;
-  size @4 :UInt64;
-  modifiedNs @5 :Int64;  # With the size, what the driver saw. A file that differs fails the job.
-  start @6 :UInt64;
-  end @7 :UInt64;
+  version :group {
+    # What the driver saw. A file that differs fails the job.
+    size @4 :UInt64;
+    modifiedNs @5 :Int64;
+  }
 
   enum Compression {
     none @0;
@@ -164,24 +337,52 @@ struct Segment {
   }
 }
 
-struct TaskInput {
-  shuffle @0 :UInt32;  # For a key partition or a rank range.
+struct JobSpec {
+  name @0 :Data;
+  arguments @1 :Data;  # Encoded as a value.
+  paths @2 :List(Data);
+  settings @3 :List(Setting);
+  fingerprint @4 :UInt64;  # Of the driver's plan.
+  number @5 :UInt32;
+  sideFiles @6 :List(Setting);  # The content of each, by name.
+  checkViews @7 :Bool;
 
+  # What a worker process has to see as the driver does.
+  directory @8 :Data;
+  inputs @9 :List(InputFile);  # The first file of each.
+  workspaces @10 :List(Setting);  # By output.
+}
+
+struct JobAnswer {
+  job @0 :UInt32;
+  failure @1 :Failure;  # Absent if the worker has built the same plan, and sees the job's files.
+}
+
+struct Segment {
+  # The lines of a file that begin after `start` and at or before `end`, and the first if `start` is 0.
+
+  file @0 :InputFile;
+  start @1 :UInt64;
+  end @2 :UInt64;
+}
+
+struct TaskInput {
   union {
-    split @1 :List(Segment);
-    keyPartition @2 :KeyPartition;
-    rankRange @3 :RankRange;
-    rowRange @4 :RowRange;
+    split @0 :List(Segment);
+    shuffle @1 :ShuffleInput;
+    rows @2 :RowRange;
   }
 
-  struct RowRange {
-    first @0 :UInt64;
-    end @1 :UInt64;
+  struct ShuffleInput {
+    shuffle @0 :UInt32;
+    part :union {
+      keyPartition @1 :KeyPartition;
+      rankRange @2 :RankRange;
+    }
   }
 
   struct KeyPartition {
     partition @0 :UInt32;
-    runs @1 :UInt32;  # How many the shuffle has to list.
   }
 
   struct RankRange {
@@ -191,23 +392,38 @@ struct TaskInput {
     skip @1 :UInt64;
     count @2 :UInt64;
   }
-}
 
-enum CombinerRuns {
-  never @0;
-  once @1;
-  twice @2;
+  struct RowRange {
+    first @0 :UInt64;
+    end @1 :UInt64;
+  }
 }
 
 struct TaskSpec {
   id @0 :AttemptId;
-  inputs @1 :List(TaskInput);
-  shuffles @2 :List(ShuffleTarget);
-  files @3 :List(FileTarget);
-  stageBytes @4 :UInt64;
-  stageTasks @5 :UInt32;
-  nodes @6 :List(UInt32);  # The plan's nodes that the stage runs, its source first.
-  probes @7 :List(Probe);
+  nodes @1 :List(UInt32);  # The plan's nodes that the stage runs, its source first.
+  inputs @2 :List(TaskInput);
+  shuffles @3 :List(ShuffleTarget);
+  files @4 :List(FileTarget);
+  probes @5 :List(Probe);
+  stageBytes @6 :UInt64;
+  stageTasks @7 :UInt32;
+  sites @8 :List(ShuffleSite);
+  faults @9 :List(Fault);  # For tests.
+
+  struct ShuffleTarget {
+    shuffle @0 :UInt32;
+    key @1 :ShuffleKey;
+    partitions @2 :UInt32;
+    readers @3 :UInt32;
+    combinerRuns @4 :CombinerRuns;
+    inPlace @5 :Bool;
+  }
+
+  struct FileTarget {
+    output @0 :UInt32;
+    path @1 :Data;
+  }
 
   struct Probe {
     # A join that the task runs against a table of one side, in place of shuffling the other.
@@ -215,20 +431,31 @@ struct TaskSpec {
     join @0 :UInt32;
     tableSide @1 :UInt32;
     partitions @2 :UInt32;
-    runs @3 :UInt32;
+    edition @3 :UInt32;  # Goes up when a rerun changes that side's records.
   }
 
-  struct ShuffleTarget {
+  struct ShuffleSite {
     shuffle @0 :UInt32;
-    partitions @1 :UInt32;
-    readers @2 :UInt32;
-    combinerRuns @3 :CombinerRuns;
-    inPlace @4 :Bool;
+    whereabouts @1 :Whereabouts;
   }
 
-  struct FileTarget {
-    output @0 :UInt32;
-    path @1 :Data;
+  struct Fault {
+    kind @0 :Kind;
+    stage @1 :UInt32;
+    task @2 :UInt32;
+    moment @3 :Moment;
+    job @4 :UInt32;
+
+    enum Kind {
+      kill @0;
+      freeze @1;
+      hang @2;
+      corrupt @3;
+    }
+    enum Moment {
+      start @0;
+      end @1;
+    }
   }
 }
 
@@ -236,60 +463,126 @@ struct AttemptReport {
   id @0 :AttemptId;
   failure @1 :Failure;  # Absent on success.
   shuffles @2 :List(ShuffleOutput);
-  tally @3 :List(UInt64);  # The built-in counters, in the order of mr::Builtin.
+  tally @3 :Tally;
   counters @4 :List(Counter);
   inputDigest @5 :UInt64;  # Of the records that it read, to be checked against those of the runs.
   tables @6 :List(TableUse);
-
-  struct TableUse {
-    shuffle @0 :UInt32;
-    matchedRows @1 :UInt64;  # By all of the worker's attempts so far.
-  }
+  settingsRead @7 :List(Data);  # By the worker process, so far.
 
   struct ShuffleOutput {
     shuffle @0 :UInt32;
     runs @1 :List(RunSummary);
   }
+
+  struct TableUse {
+    shuffle @0 :UInt32;
+    matchedRows @1 :List(UInt64);  # A bit for each row that any of the worker's attempts has matched.
+  }
 }
 
-struct Verdict {
-  attempt @0 :AttemptId;
-  committed @1 :Bool;
+struct Cancel {
+  worker @0 :WorkerId;
+  attempt @1 :AttemptId;
 }
 
-struct Batch {
+struct Discard {
+  worker @0 :WorkerId;
+  attempt @1 :AttemptId;
+  shuffles @2 :List(ShuffleKey);
+}
+
+struct Spent {
   shuffle @0 :UInt32;
-  run @1 :RunId;
-  partitionRecords @2 :List(UInt32);
-  size @3 :UInt64;  # Bytes of records; the rest of the block is room for sorting.
-  blockBytes @4 :UInt64;
-  combinerRuns @5 :CombinerRuns;
-  stageTasks @6 :UInt32;
+  key @1 :ShuffleKey;
+  dropRuns @2 :Bool;  # Not only its table.
 }
 
-struct BatchOutcome {
-  summary @0 :RunSummary;
-  tally @1 :List(UInt64);
-  counters @2 :List(Counter);
+struct CopyRuns {
+  worker @0 :WorkerId;
+  ticket @1 :UInt64;
+  source @2 :Whereabouts;
 }
 
-struct AddRun {
-  shuffle @0 :UInt32;
-  run @1 :RunId;
-  blocks @2 :List(BlockHeader);
+struct CopyEnded {
+  ticket @0 :UInt64;
+  failure @1 :Failure;  # Absent on success.
 }
 
-struct ListRuns {
-  shuffle @0 :UInt32;
-  partition @1 :UInt32;
+struct EndJob {
+  datasets @0 :List(ShuffleKey);
 }
 
-struct Fetch {
-  shuffle @0 :UInt32;
-  blocks @1 :List(BlockId);
+# ---- Workers and nodes
+
+struct WorkerJoined {
+  peer @0 :Peer;
+  threads @1 :UInt32;
+  memory @2 :UInt64;
+  slots @3 :UInt32;  # How many of its threads it may use now.
 }
 
-struct FetchedBlock {
-  id @0 :BlockId;
-  header @1 :BlockHeader;
+struct Loss {
+  isCrash @0 :Bool;
+  cause @1 :Data;
+}
+
+struct SideFile {
+  path @0 :Data;  # On the driver's host. A node uses it only in messages.
+  isArchive @1 :Bool;
+  content @2 :Data;  # Its kind and its hash, in lower-case letters, digits and dashes.
+}
+
+struct Lease {
+  files @0 :List(SideFile);
+}
+
+struct Contents {
+  contents @0 :List(Data);
+}
+
+struct Chunk {
+  file @0 :SideFile;
+  bytes @1 :Attached;
+  isLast @2 :Bool;
+}
+
+struct WorkerSetup {
+  id @0 :WorkerId;
+  credentials :group {
+    # PEM. They are made for the session, and only its own processes get them.
+    authority @1 :Data;
+    certificate @2 :Data;
+    key @3 :Data;
+  }
+  threads @4 :UInt32;  # 0 leaves these two to the node.
+  memory @5 :UInt64;
+  peerTimeoutMs @6 :Int64;
+  taskTimeoutMs @7 :Int64;
+  tinyBuffers @8 :Bool;
+
+  # A node sets these itself.
+  scratch @9 :Data;
+  host @10 :Data;
+  ports :group {
+    first @11 :UInt16;
+    last @12 :UInt16;
+  }
+}
+
+struct StartWorker {
+  name @0 :Data;     # Of the program, for people.
+  program @1 :Data;  # Its content, and that of each library by file name. All are leased.
+  libraries @2 :List(Setting);
+  setup @3 :WorkerSetup;
+}
+
+struct Slots {
+  slots @0 :UInt32;
+}
+
+struct NodeStatus {
+  jobs @0 :UInt32;
+  threads @1 :UInt32;
+  memory @2 :UInt64;
+  freeMemory @3 :UInt64;
 }

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <random>
 
+#include "run_in_session.hpp"
+
 namespace mr::testing {
 namespace {
 
@@ -64,7 +66,7 @@ void PrintTo(const Outcome& outcome, std::ostream* out) {
   *out << outcome.rows.size() << " rows in " << outcome.parts.size() << " parts";
 }
 
-Outcome run(const JobFunction& job, const Given& given, Options options) {
+Outcome run_in_session(const Given& given, Options options, const std::function<Result(Session&)>& run) {
   const TempDir dir;
   for (const Lines& input : given.inputs)
     options.paths.push_back(dir.write(fmt::format("input-{}", options.paths.size()), join_lines(input)));
@@ -74,8 +76,19 @@ Outcome run(const JobFunction& job, const Given& given, Options options) {
   options.settings.insert(given.settings.begin(), given.settings.end());
   if (!options.scratch) options.scratch = dir.path();
   options.quiet = options.shape.check_views = true;
-  Counters counters = Session(std::move(options)).run(job).counters;
+  Session session(std::move(options));
+  Counters counters = run(session).counters;
   return {read_output(dir / "output"), read_parts(dir / "output"), std::move(counters)};
+}
+
+Outcome run(const JobFunction& job, const Given& given, Options options) {
+  return run_in_session(given, std::move(options), [&](Session& session) { return session.run(job); });
+}
+
+std::uint64_t input_bytes(const Given& given) {
+  std::uint64_t bytes = 0;
+  for (const Lines& input : given.inputs) bytes += join_lines(input).size();
+  return bytes;
 }
 
 ::testing::Matcher<const Outcome&> HasRows(Lines expected) { return RowsMatcher{std::move(expected)}; }
@@ -92,8 +105,7 @@ Outcome run(const JobFunction& job, const Given& given, Options options) {
 }
 
 Options shape_of(std::uint64_t seed, const Given& given) {
-  std::uint64_t bytes = 64;
-  for (const Lines& input : given.inputs) bytes += join_lines(input).size();
+  const std::uint64_t bytes = 64 + input_bytes(given);
   std::mt19937_64 random(seed);
   Options options;
   options.threads = 1 + random() % 4;

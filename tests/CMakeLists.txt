@@ -1,13 +1,20 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-# A program with its own main, for the tests that need a worker process.
-add_executable(two-jobs support/two_jobs.cpp)
-target_link_libraries(two-jobs PRIVATE mr::mr)
+# For the tests that ship an executable to nodes.
+add_library(mr-test-tags SHARED support/tags.cpp)
+add_executable(node-jobs support/node_jobs.cpp)
+target_link_libraries(node-jobs PRIVATE mr::mr mr-test-tags)
+set_target_properties(node-jobs PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+set_target_properties(mr-test-tags PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
-add_library(mr_test_support STATIC support/files.cpp support/jobs.cpp support/process.cpp)
+add_library(mr_simulation STATIC simulation/scenario.cpp simulation/simulation.cpp)
+target_include_directories(mr_simulation PUBLIC .)
+target_link_libraries(mr_simulation PUBLIC mr_engine)
+
+add_library(mr_test_support STATIC support/files.cpp support/jobs.cpp support/nodes.cpp support/process.cpp)
 target_include_directories(mr_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/actors)
-target_link_libraries(mr_test_support PUBLIC mr::testing mr_engine GTest::gmock_main)
+target_link_libraries(mr_test_support PUBLIC mr::testing mr_engine)
 target_compile_definitions(mr_test_support PUBLIC
   MR_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" MR_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
@@ -19,7 +26,12 @@ foreach(kind unit integration)
   target_compile_options(${kind}-tests PRIVATE $<$<CONFIG:Release>:-O1>)
   gtest_discover_tests(${kind}-tests DISCOVERY_MODE PRE_TEST)
 endforeach()
-add_dependencies(integration-tests examples two-jobs)
+target_link_libraries(unit-tests PRIVATE mr_simulation mr::testing_main)
+add_dependencies(integration-tests examples mr node-jobs)
+
+if(NOT MR_SANITIZE)
+  add_subdirectory(threads)
+endif()
 
 # Each case of this file is a mistake, whose compiler error has to say what the line's comment says.
 set(mistakes ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/mistakes.cpp)

@@ -2,11 +2,14 @@
 
 namespace mr::detail {
 
-StoredBytes::StoredBytes(const InputFile& input, std::uint64_t offset, const std::atomic<bool>& cancelled)
-    : input_(input), file_(input.open()), offset_(offset), cancelled_(cancelled) {}
+StoredBytes::StoredBytes(const InputFile& input, std::uint64_t offset, Pulse& pulse)
+    : input_(input), file_(input.open()), offset_(offset), pulse_(pulse) {
+  check_unchanged();
+}
 
 std::size_t StoredBytes::read(std::span<char> into) {
-  const std::size_t count = input_.is_stream ? file_.read_stream(into, cancelled_) : file_.read_at(offset_, into);
+  pulse_.check();
+  const std::size_t count = input_.is_stream ? file_.read_stream(into, pulse_) : file_.read_at(offset_, into);
   offset_ += count;
   return count;
 }

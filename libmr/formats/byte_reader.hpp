@@ -21,7 +21,7 @@ class ByteReader {
 /// A file's bytes as they are stored.
 class StoredBytes final : public ByteReader {
  public:
-  StoredBytes(const InputFile& input, std::uint64_t offset, const std::atomic<bool>& cancelled);
+  StoredBytes(const InputFile& input, std::uint64_t offset, Pulse& pulse);
 
   std::size_t read(std::span<char> into) override;
 
@@ -33,7 +33,7 @@ class StoredBytes final : public ByteReader {
   const InputFile& input_;
   File file_;
   std::uint64_t offset_;
-  const std::atomic<bool>& cancelled_;
+  Pulse& pulse_;
 };
 
 /// Reads all the gzip members that follow each other in `compressed`.

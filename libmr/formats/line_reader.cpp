@@ -55,10 +55,10 @@ std::uint64_t count_lines_before(const InputFile& input, std::uint64_t end) {
 
 }  // namespace
 
-LineReader::LineReader(const Split& split, TaskMemory& memory, const std::atomic<bool>& cancelled)
+LineReader::LineReader(const Split& split, TaskMemory& memory, Pulse& pulse)
     : split_(split),
       memory_(memory),
-      cancelled_(cancelled),
+      pulse_(pulse),
       buffer_(memory.allocate(kReadBytes + kPieceBytes + 1)),
       row_offsets_(memory.allocate((kPieceBytes + kScanSlack) * sizeof(std::uint32_t))),
       segment_(split.begin()) {}
@@ -82,7 +82,7 @@ std::string_view LineReader::next_piece(std::size_t lines_in_last) {
 }
 
 void LineReader::open_segment() {
-  stored_.emplace(segment_->file, segment_->start, cancelled_);
+  stored_.emplace(segment_->file, segment_->start, pulse_);
   if (segment_->file.compression == Compression::gzip) decompressed_ = gunzip(*stored_);
   at_end_of_file_ = false;
   unread_ = buffer_.view().substr(0, 0);

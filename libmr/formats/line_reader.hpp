@@ -11,7 +11,7 @@ namespace mr::detail {
 /// Reads the lines of a split by Hadoop's rules, and knows where each one came from.
 class LineReader final : public LineSource {
  public:
-  LineReader(const Split& split, TaskMemory& memory, const std::atomic<bool>& cancelled);
+  LineReader(const Split& split, TaskMemory& memory, Pulse& pulse);
   ~LineReader() override;
 
   std::string_view next_piece(std::size_t lines_in_last) override;
@@ -43,7 +43,7 @@ class LineReader final : public LineSource {
 
   const Split& split_;
   TaskMemory& memory_;
-  const std::atomic<bool>& cancelled_;
+  Pulse& pulse_;
   Buffer buffer_;
   Buffer row_offsets_;
   std::uint64_t bytes_read_ = 0;

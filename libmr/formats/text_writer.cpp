@@ -11,17 +11,14 @@ constexpr std::uint64_t kWritebackBytes = 8 << 20;
 
 }  // namespace
 
-TextWriter::TextWriter(const std::string& path, std::string name, TaskMemory& memory,
-                       const std::atomic<bool>& cancelled)
-    : file_(path, O_WRONLY | O_CREAT | O_EXCL, std::move(name)),
-      buffer_(memory.allocate(kBufferBytes)),
-      cancelled_(cancelled) {
+TextWriter::TextWriter(const std::string& path, std::string name, TaskMemory& memory, Pulse& pulse)
+    : file_(path, O_WRONLY | O_CREAT | O_EXCL, std::move(name)), buffer_(memory.allocate(kBufferBytes)), pulse_(pulse) {
   cursor_ = buffer_.data();
   limit_ = buffer_.end();
 }
 
 void TextWriter::make_room(std::size_t /*size*/) {
-  if (cancelled_) throw Cancelled();
+  pulse_.check();
   const std::string_view text(buffer_.data(), std::exchange(cursor_, buffer_.data()));
   file_.write_at(written_, text);
   written_ += text.size();

@@ -12,7 +12,7 @@ namespace mr::detail {
 class TextWriter final : public ByteSink {
  public:
   /// Errors are reported under `name`.
-  TextWriter(const std::string& path, std::string name, TaskMemory& memory, const std::atomic<bool>& cancelled);
+  TextWriter(const std::string& path, std::string name, TaskMemory& memory, Pulse& pulse);
 
   /// Makes the file durable and returns its size.
   std::uint64_t finish();
@@ -22,7 +22,7 @@ class TextWriter final : public ByteSink {
 
   File file_;
   Buffer buffer_;
-  const std::atomic<bool>& cancelled_;
+  Pulse& pulse_;
   std::uint64_t written_ = 0;
   std::uint64_t written_back_ = 0;
 };

@@ -41,13 +41,16 @@ class BroadcastTable::Writer final : public ByteSink {
 };
 
 void BroadcastTable::build(std::uint32_t first, const std::function<std::unique_ptr<RecordStream>(std::uint32_t)>& open,
-                           const Allocate& allocate) {
+                           const Allocate& allocate, Pulse& pulse) {
   // The first round passes over what others are building, and the second waits for it.
   for (const bool wait : {false, true}) {
     for (std::size_t i = 0; i < partitions_.size(); ++i) {
       const auto number = static_cast<std::uint32_t>((first + i) % partitions_.size());
       Partition& partition = partitions_[number];
-      const auto lock = wait ? std::unique_lock(partition.mutex) : std::unique_lock(partition.mutex, std::try_to_lock);
+      std::unique_lock lock(partition.mutex, std::try_to_lock);
+      // ThreadSanitizer knows only the timed lock that takes the system's clock.
+      while (wait && !lock && !lock.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(100)))
+        pulse.check();
       if (lock && !partition.built) build(partition, *open(number), allocate);
     }
   }
@@ -57,13 +60,15 @@ void BroadcastTable::build(Partition& partition, RecordStream& records, const Al
   partition.buffers.clear();
   Writer writer(partition.buffers, allocate);
   std::deque<std::pair<char*, std::uint64_t>> entries;
+  std::uint32_t rows = 0;
   for (auto batch = records.take_batch(); !batch.empty(); batch = records.take_batch()) {
     for (const SortedRecord& record : batch) {
       if (!record.repeats_key) {
         writer.put(kEnd);
-        entries.emplace_back(writer.add(0, record.key(), Nothing{}), hash_bytes(record.key()));
+        entries.emplace_back(writer.add(0, record.key(), rows), hash_bytes(record.key()));
       }
       writer.add(kValue, Nothing{}, record.value());
+      ++rows;
     }
   }
   writer.put(kEnd);
@@ -74,18 +79,31 @@ void BroadcastTable::build(Partition& partition, RecordStream& records, const Al
     if (i + kAhead < entries.size()) prefetch(partition.index.home(entries[i + kAhead].second));
     partition.index.add(entries[i].first, entries[i].second);
   }
+  partition.matched_rows = std::vector<std::atomic<std::uint64_t>>((rows + 63) / 64);
   partition.built = true;
 }
 
-const BroadcastTable::Index& BroadcastTable::index_for(std::uint64_t hash) const {
-  return partitions_[partition_of_hash(hash, static_cast<std::uint32_t>(partitions_.size()))].index;
+std::uint32_t BroadcastTable::partition_for(std::uint64_t hash) const {
+  return partition_of_hash(hash, static_cast<std::uint32_t>(partitions_.size()));
 }
 
-std::uint64_t BroadcastTable::mark_first(char* entry) {
-  if (std::atomic_ref(*entry).exchange(1, std::memory_order_relaxed) != 0) return 0;
-  std::uint64_t rows = 0;
-  for (Values values = values_of(entry); values.next();) ++rows;
-  return rows;
+const BroadcastTable::Index& BroadcastTable::index_for(std::uint64_t hash) const {
+  return partitions_[partition_for(hash)].index;
+}
+
+void BroadcastTable::note_first_match(char* entry, std::uint64_t hash) {
+  std::vector<std::atomic<std::uint64_t>>& bits = partitions_[partition_for(hash)].matched_rows;
+  auto row = load<std::uint32_t>(read_record(entry + 1).value().data());
+  for (Values values = values_of(entry); values.next(); ++row)
+    bits[row / 64].fetch_or(std::uint64_t{1} << row % 64, std::memory_order_relaxed);
+  std::atomic_ref(*entry).store(1, std::memory_order_release);
+}
+
+std::vector<std::uint64_t> BroadcastTable::matched_rows() const {
+  std::vector<std::uint64_t> bits;
+  for (const Partition& partition : partitions_)
+    bits.insert(bits.end(), partition.matched_rows.begin(), partition.matched_rows.end());
+  return bits;
 }
 
 }  // namespace mr::detail

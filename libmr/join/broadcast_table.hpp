@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mr/detail/pulse.hpp>
 #include <mr/detail/record.hpp>
 #include <mr/detail/slot_index.hpp>
 #include <mr/handles.hpp>
@@ -34,30 +35,33 @@ class BroadcastTable {
     const char* at_;
   };
 
+  /// So that a report has room for a bit for each.
+  static constexpr std::uint64_t kMaxRows = 1 << 29;
+
   /// The most memory that a table of such a shuffle takes while it is built.
   static std::uint64_t bytes_for(const ShuffleSize& size, std::uint32_t partitions) {
-    return size.bytes + size.bytes / 16 + 56 * size.records + std::uint64_t{2048} * partitions;
+    return size.bytes + size.bytes / 16 + 61 * size.records + std::uint64_t{2048} * partitions;
   }
 
   explicit BroadcastTable(std::uint32_t partitions) : partitions_(partitions) {}
 
   /// Returns once every partition is built. This thread takes those that no other has, from the `first` on.
   void build(std::uint32_t first, const std::function<std::unique_ptr<RecordStream>(std::uint32_t)>& open,
-             const Allocate& allocate);
+             const Allocate& allocate, Pulse& pulse);
 
   [[nodiscard]] const Index& index_for(std::uint64_t hash) const;
 
-  /// An entry is a byte that says whether it has matched, a record with the key, and the values.
+  /// An entry is a byte that says whether it has matched, a record with the key and the number of its first row, and
+  /// the values.
   static std::string_view key_of(const char* entry) { return read_record(entry + 1).key(); }
   static Values values_of(const char* entry) { return Values(read_record(entry + 1).end()); }
 
-  /// Notes a match, and returns how many rows of the table have thereby matched for the first time.
-  static std::uint64_t mark(char* entry) {
-    return std::atomic_ref(*entry).load(std::memory_order_relaxed) != 0 ? 0 : mark_first(entry);
+  void note_match(char* entry, std::uint64_t hash) {
+    if (std::atomic_ref(*entry).load(std::memory_order_acquire) == 0) note_first_match(entry, hash);
   }
 
-  /// How many of its rows have matched, in any attempt.
-  std::atomic<std::uint64_t> matched_rows = 0;
+  /// A bit for each row that has matched in any attempt. Every worker's table gives a row the same bit.
+  [[nodiscard]] std::vector<std::uint64_t> matched_rows() const;
 
  private:
   /// Each value follows one of these. A list goes on in another buffer after a jump.
@@ -68,13 +72,15 @@ class BroadcastTable {
   struct Partition {
     Index index;
     std::vector<Buffer> buffers;
-    std::mutex mutex;
+    std::vector<std::atomic<std::uint64_t>> matched_rows;
+    std::timed_mutex mutex;
     bool built = false;
   };
   class Writer;
 
   static void build(Partition& partition, RecordStream& records, const Allocate& allocate);
-  static std::uint64_t mark_first(char* entry);
+  [[nodiscard]] std::uint32_t partition_for(std::uint64_t hash) const;
+  void note_first_match(char* entry, std::uint64_t hash);
 
   std::vector<Partition> partitions_;
 };

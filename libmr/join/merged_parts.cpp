@@ -50,9 +50,9 @@ class PartStream final : public WrittenStream {
         files_(files),
         first_partition_of_(&first == &files ? nullptr : first.partition_of),
         task_(task),
-        cancelled_(workspace.cancelled),
+        pulse_(workspace.pulse),
         tally_(tally),
-        reader_(split, memory, cancelled_) {}
+        reader_(split, memory, pulse_) {}
   ~PartStream() override {
     tally_[Builtin::BYTES_READ] += reader_.bytes_read();
     tally_[Builtin::FILE_BYTES_READ] += reader_.bytes_read();
@@ -61,7 +61,7 @@ class PartStream final : public WrittenStream {
  private:
   bool write_next(ByteSink& out) override try {
     if (++row_ >= lines_.size()) {
-      if (cancelled_) throw Cancelled();
+      pulse_.check();
       lines_ = parser_.next_batch();
       row_ = 0;
       if (lines_.empty()) return false;
@@ -92,7 +92,7 @@ class PartStream final : public WrittenStream {
   MergeTree files_;
   decltype(MergeTree::partition_of) first_partition_of_;
   const TaskSpec& task_;
-  const std::atomic<bool>& cancelled_;
+  Pulse& pulse_;
   Tally& tally_;
   LineReader reader_;
   LineParser parser_{reader_};

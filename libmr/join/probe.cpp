@@ -17,8 +17,6 @@ Probe::Probe(std::shared_ptr<BroadcastTable> table, std::size_t table_side, Join
   is_shuffle_ = false;
 }
 
-Probe::~Probe() { table_->matched_rows += newly_matched_; }
-
 void Probe::make_room(std::size_t size) {
   constexpr std::size_t kBatchBytes = 32 << 10;
   memory_.limits().check_encoded_record(size);
@@ -68,15 +66,17 @@ void Probe::flush() {
         const std::string_view held = BroadcastTable::key_of(entry);
         return held.size() == key.size() && common_prefix(held.data(), key.data(), 0, key.size()) == key.size();
       };
-      join(lookup.record, rules_.is_null(key)
+      char* const entry = rules_.is_null(key)
                               ? nullptr
-                              : BroadcastTable::Index::entry_at(lookup.index->find(lookup.slot, lookup.hash, has_key)));
+                              : BroadcastTable::Index::entry_at(lookup.index->find(lookup.slot, lookup.hash, has_key));
+      if (entry != nullptr) table_->note_match(entry, lookup.hash);
+      join(lookup.record, entry);
     }
   }
   scope_.earlier_row = place;
 }
 
-void Probe::join(const Record& record, char* entry) {
+void Probe::join(const Record& record, const char* entry) {
   const std::size_t side = 1 - table_side_;
   Match match{record.key(), {}};
   match.values[side] = record.value();
@@ -86,7 +86,6 @@ void Probe::join(const Record& record, char* entry) {
     return;
   }
   ++tally_[kMatchedRows[side]];
-  newly_matched_ += BroadcastTable::mark(entry);
   if (rules_.on_match == JoinRules::OnMatch::left_rows) rows_->read(match);
   if (rules_.on_match != JoinRules::OnMatch::pairs) return;
   for (auto values = BroadcastTable::values_of(entry); (match.values[table_side_] = values.next());) rows_->read(match);

@@ -14,7 +14,6 @@ class Probe final : public BatchWriter, public Operator {
  public:
   Probe(std::shared_ptr<BroadcastTable> table, std::size_t table_side, JoinRules rules,
         std::unique_ptr<MatchReader> rows, Scope& scope, TaskMemory& memory, Tally& tally);
-  ~Probe() override;
 
   void open() override {}
   void close() override { flush(); }
@@ -22,7 +21,7 @@ class Probe final : public BatchWriter, public Operator {
  private:
   void make_room(std::size_t size) override;
   void flush();
-  void join(const Record& record, char* entry);
+  void join(const Record& record, const char* entry);
 
   std::shared_ptr<BroadcastTable> table_;
   std::size_t table_side_;
@@ -32,7 +31,6 @@ class Probe final : public BatchWriter, public Operator {
   TaskMemory& memory_;
   Tally& tally_;
   Buffer buffer_;
-  std::uint64_t newly_matched_ = 0;
 };
 
 }  // namespace mr::detail

@@ -40,10 +40,10 @@ std::optional<std::string_view> ValueList::next() {
       unread_ = newest_.bytes();
       continue;
     }
-    if (workspace_.cancelled) throw Cancelled();
+    workspace_.pulse.check();
     const Block& block = spilled_[next_block_ - 1];
     loaded_ = {};
-    loaded_ = unpack(read_back(block, workspace_.scratch, workspace_.pool), workspace_.scratch, workspace_.pool);
+    loaded_ = unpack(read_back(block, workspace_.scratch, workspace_.pool), workspace_.pool);
     tally_[Builtin::FILE_BYTES_READ] += block.stored_size();
     unread_ = loaded_.view();
   }

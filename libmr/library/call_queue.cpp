@@ -54,7 +54,8 @@ void CallQueue::check(std::size_t threads) {
 }
 
 CallQueue::CallQueue(Scope& task, std::size_t threads) : state_(std::make_unique<State>(task)) {
-  for (std::size_t thread = 0; thread < threads; ++thread) state_->scopes.emplace_back(task.id, task.tasks, task.job);
+  for (std::size_t thread = 0; thread < threads; ++thread)
+    state_->scopes.emplace_back(task.id, task.tasks, task.job, task.pulse);
   for (std::size_t thread = 0; thread < threads; ++thread) {
     state_->threads.emplace_back(
         [&state = *state_, thread](const std::stop_token& stop) { state.serve(stop, thread); });

@@ -1,9 +1,14 @@
 #include "options/checked.hpp"
 
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <boost/filesystem/operations.hpp>
 #include <fmt/core.h>
 #include <mr/error.hpp>
 #include <unistd.h>
+
+#include <set>
 
 #include "options/machine.hpp"
 
@@ -24,14 +29,45 @@ void require(bool holds, const std::string& complaint) {
   if (!holds) throw UsageError(complaint);
 }
 
+void check_cluster(const Options& options) {
+  require(options.workers != 0U && options.workers <= Options::kMaxWorkers,
+          fmt::format("--workers goes from 1 to {}.", Options::kMaxWorkers));
+  require(!options.workers || options.nodes.empty(), "give --workers or --nodes, not both.");
+  require(options.nodes.empty() || options.credentials,
+          "--nodes needs --credentials DIR, which `mr cluster init DIR` makes.");
+  require(options.peer_timeout >= std::chrono::seconds(1), "--peer-timeout is at least 1 second.");
+  require(options.task_timeout.count() > 0, "--task-timeout is more than 0 seconds.");
+  require(options.shape.faults.empty() || options.is_distributed(),
+          "faults can be injected only into worker processes.");
+}
+
 }  // namespace
 
+std::vector<Endpoint> endpoints_of(const std::vector<std::string>& lists) {
+  std::vector<Endpoint> nodes;
+  std::set<std::string> seen;
+  for (const std::string& list : lists) {
+    std::vector<std::string> items;
+    for (const std::string& item : boost::split(items, list, boost::is_any_of(","))) {
+      const Endpoint& node = nodes.emplace_back(parse_endpoint(boost::trim_copy(item)));
+      require(seen.insert(to_string(node)).second, fmt::format("--nodes names {} twice.", to_string(node)));
+    }
+  }
+  require(nodes.size() <= Options::kMaxWorkers, fmt::format("--nodes takes up to {} nodes.", Options::kMaxWorkers));
+  return nodes;
+}
+
 Options checked(Options options) {
-  if (!options.threads) options.threads = std::min(available_threads(), Options::kMaxThreads);
-  if (!options.memory) options.memory = available_memory() / 2;
-  require(*options.threads >= 1 && *options.threads <= Options::kMaxThreads,
+  check_cluster(options);
+  // Nodes have their own defaults.
+  const std::uint32_t workers = options.workers.value_or(1);
+  if (!options.threads && options.nodes.empty())
+    options.threads = std::clamp(available_threads() / workers, 1U, Options::kMaxThreads);
+  if (!options.memory && options.nodes.empty())
+    options.memory = std::max(available_memory() / 2 / workers, Options::kMinMemory);
+  require(options.threads != 0U && options.threads <= Options::kMaxThreads,
           fmt::format("--threads goes from 1 to {}.", Options::kMaxThreads));
-  require(*options.memory >= Options::kMinMemory, "--memory is at least 1M.");
+  require(!options.memory || options.memory >= Options::kMinMemory, "--memory is at least 1M.");
   require(options.reducers.value_or(1) >= 1 && options.reducers <= Options::kMaxReducers,
           fmt::format("--reducers goes from 1 to {}.", Options::kMaxReducers));
   require(options.split_size != 0U, "--split-size is at least 1.");

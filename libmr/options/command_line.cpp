@@ -1,10 +1,9 @@
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
 #include <boost/filesystem/path.hpp>
 #include <fmt/core.h>
 #include <mr/error.hpp>
 #include <mr/options.hpp>
+
+#include "options/option_adders.hpp"
 
 namespace mr {
 namespace {
@@ -31,35 +30,30 @@ Options parse_command_line(int argc, const char* const* argv) {
   std::vector<std::string> settings;
   CLI::App app("Reads each INPUT (a file, directory, glob or comma list) and writes the new directory OUTPUT.",
                boost::filesystem::path(argv[0]).filename().string());
-  // CLI11 would read 010 as octal.
-  const auto decimal = [](std::string text) {
-    while (text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9') text.erase(0, 1);
-    return text;
-  };
-  const auto add_count = [&](const char* name, auto& value, const char* help) {
-    app.add_option(name, value, help)->transform(decimal)->type_name("N");
-  };
-  const auto add_size = [&](const char* name, auto& value, const char* help) {
-    app.add_option(name, value, help)
-        ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
-        ->transform(decimal)
-        ->type_name("SIZE");
-  };
-  add_count("--threads", options.threads, "Tasks to run at once (default: the cores that it may use)");
-  add_size("--memory", options.memory, "The engine's budget, such as 256M (default: half of the memory)");
+  detail::add_count(app, "--threads", options.threads,
+                    "Tasks to run at once in each worker (default: its share of the cores)");
+  detail::add_size(app, "--memory", options.memory,
+                   "Each worker's budget, such as 256M (default: its share of half the memory)");
   app.add_option("--scratch", options.scratch, "Where to spill (default: $TMPDIR, or /tmp)")->type_name("DIR");
-  add_count("--reducers", options.reducers, "Partitions of each shuffle (default: by the size of the data)");
-  add_size("--split-size", options.split_size, "Input for each map task (default: by the size of the data)");
-  app.add_option("-D", settings, "A setting of the job; may be repeated")
-      ->allow_extra_args(false)
-      ->type_name("NAME=VALUE");
-  app.add_option("--files", options.files, "Side data for the tasks")
-      ->allow_extra_args(false)
-      ->type_name("PATH[#NAME],...");
-  app.add_option("--archives", options.archives, "The same, unpacked: zip, jar, tar or tar.gz")
-      ->allow_extra_args(false)
-      ->type_name("PATH[#NAME],...");
-  add_size("--cache-size", options.cache_size, "Side data to keep between jobs (default: 10G)");
+  detail::add_count(app, "--reducers", options.reducers,
+                    "Partitions of each shuffle (default: by the size of the data)");
+  detail::add_size(app, "--split-size", options.split_size,
+                   "Input for each map task (default: by the size of the data)");
+  detail::add_list(app, "-D", settings, "NAME=VALUE", "A setting of the job; may be repeated");
+  detail::add_list(app, "--files", options.files, "PATH[#NAME],...", "Side data for the tasks");
+  detail::add_list(app, "--archives", options.archives, "PATH[#NAME],...",
+                   "The same, unpacked: zip, jar, tar or tar.gz");
+  detail::add_size(app, "--cache-size", options.cache_size, "Side data to keep between jobs (default: 10G)");
+  detail::add_count(app, "--workers", options.workers, "Run on that many worker processes of this host");
+  detail::add_list(app, "--nodes", options.nodes, "HOST:PORT,...", "Run on these `mr node` daemons");
+  app.add_option("--credentials", options.credentials, "For --nodes: what `mr cluster init` made")->type_name("DIR");
+  detail::add_list(app, "--libs", options.libs, "PATH,...", "Shared libraries that the nodes lack");
+  detail::add_seconds(app, "--peer-timeout", options.peer_timeout,
+                      "Give up a worker or node that is silent (default: 8)");
+  detail::add_seconds(app, "--task-timeout", options.task_timeout,
+                      "End a worker whose task makes no progress (default: 600)");
+  app.add_flag_callback(
+      "--no-speculation", [&] { options.speculate = false; }, "Give a task that lags no second attempt");
   app.add_flag("--explain", options.explain, "Print the stages and shuffles, and run nothing");
   app.add_flag("--overwrite", options.overwrite, "Replace an earlier job's output, once the new one is complete");
   app.add_option("--counters", options.counters_file, "Write the counters as JSON")->type_name("FILE");

@@ -2,6 +2,7 @@
 
 #include <boost/filesystem/path.hpp>
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -62,6 +63,13 @@ std::uint64_t available_memory() {
     }
   }
   return static_cast<std::uint64_t>(bytes);
+}
+
+void allow_many_open_files() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 }  // namespace mr::detail

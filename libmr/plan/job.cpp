@@ -60,7 +60,6 @@ detail::CsvDialect Job::resolve(CsvOptions options) const {
 }
 
 detail::ShuffleId Job::add_cached(const std::shared_ptr<const detail::KeptShuffle>& kept) {
-  if (!kept) throw Error("the cached dataset is not known in this process.");
   kept->check_ready();
   return plan_.add(detail::Shuffle{.partitions = kept->partitions, .earlier = kept});
 }

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <mutex>
+#include <random>
 
 namespace mr::detail {
 namespace {
@@ -11,7 +12,8 @@ namespace {
 struct Registry {
   std::mutex mutex;
   std::map<std::uint64_t, std::weak_ptr<KeptShuffle>> by_id;
-  std::uint64_t last_id = 0;
+  /// Ids differ between processes, and by their top bit from the keys of other shuffles.
+  std::uint64_t last_id = std::uint64_t{1} << 63 | std::uint64_t{std::random_device{}()} << 30;
 };
 
 Registry& registry() {
@@ -33,6 +35,12 @@ std::shared_ptr<KeptShuffle> KeptShuffle::find(std::uint64_t id) {
   const std::scoped_lock lock(registry().mutex);
   const auto found = registry().by_id.find(id);
   return found == registry().by_id.end() ? nullptr : found->second.lock();
+}
+
+std::shared_ptr<KeptShuffle> KeptShuffle::find(const Summary& summary) {
+  if (std::shared_ptr<KeptShuffle> kept = find(summary.id)) return kept;
+  return std::make_shared<KeptShuffle>(
+      KeptShuffle{summary.id, Where::workers, summary.ready, summary.partitions, summary.size});
 }
 
 void KeptShuffle::check_ready() const {

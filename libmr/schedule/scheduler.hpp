@@ -1,101 +1,112 @@
 #pragma once
 
-#include <mr/options.hpp>
-
-#include "memory/memory_limits.hpp"
-#include "plan/sources.hpp"
+#include "schedule/job_shape.hpp"
+#include "schedule/stage_graph.hpp"
 #include "schedule/task_table.hpp"
-#include "shuffle/rank_index.hpp"
+#include "schedule/worker_table.hpp"
 
 namespace mr::detail {
 
-/// All of the coordinator's decisions. A stage takes its shape when its inputs are complete, from their sizes: its
-/// tasks, and which of its joins are broadcast. Does no I/O and reads no clock: equal calls give equal answers.
+/// How a worker was lost.
+struct Loss {
+  bool is_crash = false;  ///< Its process ended, perhaps through one of its tasks.
+  std::string cause;      ///< A sentence, and any last words of the process.
+};
+
+/// All of the coordinator's decisions: what runs where, which attempt counts, and what is redone after a failure.
+/// Does no I/O and reads no clock: equal calls give equal answers.
 class Scheduler {
  public:
-  static constexpr std::uint32_t kMaxAttempts = 4;
+  /// How often a task may fail, or crash its worker.
+  static constexpr std::uint32_t kMaxFailures = 4;
 
-  Scheduler(const Plan& plan, const Sources& sources, const Options& options, const MemoryLimits& limits);
+  /// `job` is its number in the session, from 1. Throws Error if it reads a dataset of another session.
+  Scheduler(const Plan& plan, const Sources& sources, const Options& options, const Capacity& capacity,
+            Datasets& datasets, std::uint32_t job);
 
-  /// The next attempt, if a slot is free and a task is ready. The paths of its files are left to the caller.
-  [[nodiscard]] std::optional<TaskSpec> start();
-
-  /// True if the attempt's output now counts. False if it has to be discarded.
-  [[nodiscard]] bool finish(AttemptReport report);
-
+  /// Also changes the slots of one that is known.
+  void add_worker(const Peer& peer, std::string name, std::uint32_t slots) {
+    workers_.add(peer, std::move(name), slots);
+  }
+  /// Nothing that it says later counts.
+  void lose_worker(WorkerId worker, const Loss& loss);
+  /// A report on an attempt that is not running on that worker is ignored.
+  void finish(WorkerId worker, AttemptReport report, Time now);
+  /// For a fetch that failed outside of an attempt. The reader is 0 for the driver.
+  void fail_fetch(WorkerId reader, const Failure& failure, Time now);
+  /// Due a few times a second. Looks for stragglers, and lets tasks try again whose fetches failed.
+  void tick(Time now);
   /// Fails the job, unless it has failed already. No more attempts start.
   void fail(Failure failure);
 
-  /// The shuffles that have lost their last reader since the last call.
-  [[nodiscard]] std::vector<ShuffleId> take_spent_shuffles() { return std::exchange(spent_, {}); }
+  /// Starts all that can start, and returns what is to be done since the last call, in that order.
+  [[nodiscard]] std::vector<Order> take_orders(Time now);
 
-  /// True when no attempt is running and none will start.
-  [[nodiscard]] bool over() const { return running_ == 0 && (failure_ || stages_done_ == stages_.size()); }
+  /// In one process, that waits for all attempts to end. A loss can make a job that was over go on.
+  [[nodiscard]] bool over() const {
+    return (failure_ || graph_.all_finished()) && (options_.is_distributed() || running_.empty());
+  }
   [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
-
-  /// The shape of a stage that has started.
-  [[nodiscard]] const Stage& stage(std::uint32_t number) const { return stages_.at(number).shape; }
+  [[nodiscard]] JobShape& shape() { return shape_; }
 
   // Of a job that has succeeded.
   /// From committed attempts only.
   [[nodiscard]] Counters totals() const;
-  [[nodiscard]] const ShuffleSize& size_of(ShuffleId shuffle) const { return shuffles_[shuffle].size; }
-  [[nodiscard]] std::uint32_t partitions_of(ShuffleId shuffle) const {
-    return shuffles_[shuffle].partitions.value_or(1);
-  }
+  /// The attempt that counts, for each task.
+  [[nodiscard]] std::vector<AttemptId> committed() const;
 
  private:
-  struct StageState {
-    Stage most;   ///< If all candidates are broadcast. It waits and is waited for as if they were.
-    Stage shape;  ///< What it runs.
-    std::size_t needs_left = 0;
-    std::optional<TaskTable> tasks{};  ///< Set once its inputs are complete.
-    std::uint64_t input_bytes = 0;
-    std::vector<std::vector<TaskInput>> inputs{};  ///< By task, unless it reads shuffles.
-    std::optional<RankIndex> ranks{};
+  struct Running {
+    WorkerId worker;
+    Time since;
+    std::uint64_t setbacks;  ///< When it started.
   };
 
-  struct ShuffleState {
-    std::vector<std::uint32_t> waiting_stages;
-    std::size_t writers_left = 0;
-    std::size_t readers_left = 0;
-    bool is_shared = false;  ///< Several stages have to agree on its partitions.
-    std::optional<std::uint32_t> partitions;
-    ShuffleSize size;
-    std::uint64_t digest = 0;
-    std::uint32_t largest_block = 0;
-    std::size_t writing_tasks = 0;
-    RankIndex::Runs fences;
-    std::uint64_t table_bytes = 0;  ///< Not zero while it is broadcast.
-    std::uint64_t matched_rows = 0;
-  };
+  [[nodiscard]] TaskTable& tasks(std::uint32_t stage) { return tables_[stage].value(); }
+  [[nodiscard]] bool is_map(std::uint32_t stage) const { return shape_.stage(stage).reads.empty(); }
 
+  // The way forward, in scheduler.cpp.
   void open_ready_stages();
-  void open_stage(std::uint32_t number);
-  void decide_broadcast(NodeId join);
-  [[nodiscard]] std::uint32_t count_reducers(StageState& stage);
-  void close_stage(std::uint32_t number);
-  void note_output(const AttemptReport& result);
-  void retry_or_fail(const AttemptId& attempt, Failure failure);
+  [[nodiscard]] bool start_next(Time now);
+  void start_second_attempts(Time now);
+  void launch(TaskId task, WorkerId worker, Time now);
+  void commit(const Running& attempt, AttemptReport report, Time now);
+  void close_stage(std::uint32_t stage);
+  void cancel(TaskId task, const std::vector<std::uint32_t>& attempts);
+  void discard(WorkerId worker, const AttemptId& attempt);
 
-  [[nodiscard]] std::uint32_t settle_partitions(ShuffleId shuffle, std::uint64_t bytes);
-  [[nodiscard]] std::uint32_t partitions_for(ShuffleId shuffle, std::uint64_t bytes) const;
-  [[nodiscard]] ShuffleTarget target_for(ShuffleId shuffle, const StageState& writer);
-  [[nodiscard]] std::vector<TaskInput> inputs_of(const AttemptId& attempt) const;
+  // Setbacks, in recovery.cpp.
+  void judge_failure(const AttemptId& id, const Running& attempt, const Failure& failure, Time now);
+  void judge_loss(const AttemptId& id, const std::string& worker, const Loss& loss);
+  /// Adds the stage, the task and the worker to the message.
+  [[nodiscard]] Failure placed(const AttemptId& id, const std::string& worker, Failure failure,
+                               const std::string& remark = {}) const;
+  void check_scratch_space(Time now);
+  void dismiss(WorkerId worker, const std::string& reason, bool is_cut_off);
+  void resume_paused();
+  void redo(TaskId task);
+  void redo_readers(ShuffleId shuffle);
+  void recompute_wanted();
 
   const Plan& plan_;
-  const Sources& sources_;
   const Options& options_;
-  const MemoryLimits& limits_;
-  Broadcasts undecided_;  ///< The candidates, until the side that would be their table is measured.
-  Broadcasts broadcasts_;
-  std::vector<StageState> stages_;
-  std::vector<ShuffleState> shuffles_;
-  std::set<std::uint32_t> ready_stages_;
-  std::set<std::uint32_t> open_stages_;
-  std::size_t stages_done_ = 0;
-  std::uint32_t running_ = 0;
-  std::vector<ShuffleId> spent_;
+  const std::uint32_t job_;
+  JobShape shape_;
+  StageGraph graph_;
+  WorkerTable workers_;
+  std::vector<std::optional<TaskTable>> tables_;  ///< By stage, once it is open.
+  std::map<AttemptId, Running> running_;
+
+  /// Counts the times that stored runs were lost or withdrawn. A fetch that fails across one is nobody's fault.
+  std::uint64_t setbacks_ = 0;
+  std::set<ShuffleId> to_check_;  ///< Shuffles that may be wanted and incomplete.
+  std::vector<TaskId> paused_;
+  std::vector<AttemptId> stragglers_;
+  std::optional<Failure> scratch_failure_;
+  std::optional<Time> all_barred_since_;
+
+  std::vector<Order> orders_;
+  std::vector<Release> releases_;
   std::optional<Failure> failure_;
   Tally tally_;  ///< What the coordinator itself counts.
 };

@@ -2,25 +2,34 @@
 
 namespace mr::detail {
 
-std::vector<SideReferences::Copy> SideReferences::start(const AttemptId& attempt, HostId host,
-                                                        const std::vector<std::string>& contents) {
-  std::vector<Copy> first_uses;
+std::vector<std::string> SideReferences::start(const AttemptId& attempt, WorkerId worker,
+                                               const std::vector<std::string>& contents) {
+  held_.emplace(attempt, Held{worker, contents});
+  std::vector<std::string> first_uses;
   for (const std::string& content : contents) {
-    const Copy& copy = held_[attempt].emplace_back(host, content);
-    if (++counts_[copy] == 1) first_uses.push_back(copy);
+    if (++counts_[{worker, content}] == 1) first_uses.push_back(content);
   }
   return first_uses;
 }
 
-std::vector<SideReferences::Copy> SideReferences::end(const AttemptId& attempt) {
-  std::vector<Copy> last_uses;
-  for (const Copy& copy : held_[attempt]) {
-    if (--counts_[copy] != 0) continue;
-    counts_.erase(copy);
-    last_uses.push_back(copy);
+std::vector<std::string> SideReferences::end(const AttemptId& attempt) {
+  std::vector<std::string> last_uses;
+  const auto held = held_.extract(attempt);
+  if (held.empty()) return last_uses;
+  for (const std::string& content : held.mapped().contents) {
+    const auto count = counts_.find({held.mapped().worker, content});
+    if (--count->second != 0) continue;
+    counts_.erase(count);
+    last_uses.push_back(content);
   }
-  held_.erase(attempt);
   return last_uses;
+}
+
+std::vector<std::pair<AttemptId, WorkerId>> SideReferences::holders() const {
+  std::vector<std::pair<AttemptId, WorkerId>> all;
+  all.reserve(held_.size());
+  for (const auto& [attempt, held] : held_) all.emplace_back(attempt, held.worker);
+  return all;
 }
 
 }  // namespace mr::detail

@@ -1,33 +1,34 @@
 #pragma once
 
-#include <mr/detail/task.hpp>
-
-#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "shuffle/whereabouts.hpp"
+
 namespace mr::detail {
 
-/// Counts how many running attempts use each side file on each host. The coordinator holds a lease on the host's
-/// copy while the count is above zero. Does no I/O.
+/// Counts how many running attempts use each side file on each worker. The coordinator holds a lease on the copy in
+/// the worker's host while the count is above zero. Does no I/O.
 class SideReferences {
  public:
-  using HostId = std::uint32_t;
-  /// A host, and the name of a file's content in its cache.
-  using Copy = std::pair<HostId, std::string>;
+  /// Returns the contents that need a lease now.
+  [[nodiscard]] std::vector<std::string> start(const AttemptId& attempt, WorkerId worker,
+                                               const std::vector<std::string>& contents);
+  /// For an attempt that has ended or is lost. Returns the contents whose lease can go; none if it is not running.
+  [[nodiscard]] std::vector<std::string> end(const AttemptId& attempt);
 
-  /// Returns the copies that need a lease now.
-  [[nodiscard]] std::vector<Copy> start(const AttemptId& attempt, HostId host,
-                                        const std::vector<std::string>& contents);
-  /// For an attempt that has ended or is lost. Returns the copies whose lease can go; none if it is not running.
-  [[nodiscard]] std::vector<Copy> end(const AttemptId& attempt);
-
-  [[nodiscard]] std::size_t count(const Copy& copy) const { return counts_.contains(copy) ? counts_.at(copy) : 0; }
+  /// The attempts that hold references, and their workers.
+  [[nodiscard]] std::vector<std::pair<AttemptId, WorkerId>> holders() const;
 
  private:
-  std::map<AttemptId, std::vector<Copy>> held_;
-  std::map<Copy, std::size_t> counts_;
+  struct Held {
+    WorkerId worker;
+    std::vector<std::string> contents;
+  };
+
+  std::map<AttemptId, Held> held_;
+  std::map<std::pair<WorkerId, std::string>, std::size_t> counts_;
 };
 
 }  // namespace mr::detail

@@ -2,32 +2,61 @@
 
 namespace mr::detail {
 
-TaskTable::TaskTable(std::uint32_t stage, std::uint32_t task_count) : stage_(stage), tasks_(task_count) {
-  for (std::uint32_t task = 0; task < task_count; ++task) waiting_.insert(waiting_.end(), task);
+TaskTable::TaskTable(const std::vector<WorkerId>& homes) {
+  tasks_.reserve(homes.size());
+  for (const WorkerId home : homes) {
+    tasks_.push_back({home});
+    retry(size() - 1);
+  }
 }
 
-std::optional<AttemptId> TaskTable::start() {
+std::optional<std::uint32_t> TaskTable::take_for(WorkerId worker, bool is_idle) {
+  if (is_idle && !suspects_.empty()) return suspects_.extract(suspects_.begin()).value();
   if (waiting_.empty()) return std::nullopt;
-  const std::uint32_t task = waiting_.extract(waiting_.begin()).value();
-  tasks_[task].running = true;
-  return AttemptId{stage_, task, tasks_[task].attempts++};
+  const auto own = waiting_at_home_.lower_bound({worker, 0});
+  const std::uint32_t task = own != waiting_at_home_.end() && own->first == worker ? own->second : *waiting_.begin();
+  waiting_.erase(task);
+  waiting_at_home_.erase({tasks_[task].home, task});
+  return task;
 }
 
-bool TaskTable::is_running(const AttemptId& attempt) const {
-  return attempt.stage == stage_ && attempt.task < tasks_.size() && tasks_[attempt.task].running &&
-         attempt.attempt + 1 == tasks_[attempt.task].attempts;
+std::uint32_t TaskTable::start(std::uint32_t task) {
+  return tasks_[task].running.emplace_back(tasks_[task].attempts++);
 }
 
-void TaskTable::commit(AttemptReport report) {
-  State& task = tasks_[report.id.task];
-  task.running = false;
-  task.result = std::move(report);
-  ++committed_;
+bool TaskTable::stop(const AttemptId& attempt) {
+  return std::erase(tasks_[attempt.task].running, attempt.attempt) != 0;
 }
 
-void TaskTable::retry(const AttemptId& attempt) {
-  tasks_[attempt.task].running = false;
-  waiting_.insert(attempt.task);
+void TaskTable::retry(std::uint32_t task) {
+  Task& state = tasks_[task];
+  if (state.result || !state.running.empty()) return;
+  state.has_lagged = false;
+  (state.is_suspect ? suspects_ : waiting_).insert(task);
+  if (state.home != 0 && !state.is_suspect) waiting_at_home_.emplace(state.home, task);
+}
+
+std::vector<std::uint32_t> TaskTable::commit(std::uint32_t task, Result result, Time took) {
+  tasks_[task].result = std::move(result);
+  tasks_[task].is_suspect = false;
+  ++done_;
+  ++commits_;
+  time_of_commits_ += took;
+  return std::exchange(tasks_[task].running, {});
+}
+
+std::vector<std::uint32_t> TaskTable::redo(std::uint32_t task) {
+  if (std::exchange(tasks_[task].result, std::nullopt)) --done_;
+  std::vector<std::uint32_t> stopped = std::exchange(tasks_[task].running, {});
+  retry(task);
+  return stopped;
+}
+
+bool TaskTable::is_lagging(Time taken) const {
+  constexpr Time kLeastLag = std::chrono::seconds(2);
+  if (!waiting_.empty() || done_ == 0 || 2 * done_ < tasks_.size()) return false;
+  const Time usual = time_of_commits_ / commits_;
+  return taken > usual + std::max(usual, kLeastLag);
 }
 
 }  // namespace mr::detail

@@ -4,43 +4,67 @@
 #include <set>
 #include <vector>
 
-#include "task/task_spec.hpp"
+#include "schedule/orders.hpp"
 
 namespace mr::detail {
 
-/// Decides which task of a stage runs next, and which attempt at it counts.
+/// Which of a stage's tasks wait, run or are done, and which runs next.
 class TaskTable {
  public:
-  TaskTable(std::uint32_t stage, std::uint32_t task_count);
-
-  /// Starts the lowest-numbered waiting task; nullopt if none waits.
-  [[nodiscard]] std::optional<AttemptId> start();
-
-  /// False for an attempt that is unknown, superseded or already over: its report has to be ignored.
-  [[nodiscard]] bool is_running(const AttemptId& attempt) const;
-
-  /// Makes a running attempt's report the task's one result.
-  void commit(AttemptReport report);
-  /// Ends a running attempt and lets its task wait for another.
-  void retry(const AttemptId& attempt);
-
-  [[nodiscard]] bool done() const { return committed_ == tasks_.size(); }
-  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(tasks_.size()); }
-
-  /// The result of a task, once the stage is done.
-  [[nodiscard]] const AttemptReport& result(std::uint32_t task) const { return tasks_.at(task).result.value(); }
-
- private:
-  struct State {
-    std::uint32_t attempts = 0;
-    bool running = false;
-    std::optional<AttemptReport> result;
+  /// What stays of a committed attempt.
+  struct Result {
+    std::uint32_t attempt = 0;
+    WorkerId worker = 0;
+    Tally tally{};
+    Counters counters{};
+    std::uint64_t input_digest = 0;
   };
 
-  std::uint32_t stage_;
-  std::vector<State> tasks_;
+  struct Task {
+    WorkerId home = 0;
+    std::uint32_t attempts = 0;
+    std::uint32_t failures = 0;  ///< Those that may be its own fault.
+    std::uint32_t losses = 0;    ///< Of workers, while it ran.
+    bool is_suspect = false;     ///< It was running when a worker crashed, and now runs alone.
+    bool has_lagged = false;
+    std::vector<std::uint32_t> running{};  ///< The attempts that could still be committed.
+    std::optional<Result> result{};        ///< While it is done.
+  };
+
+  /// A task for each of `homes`, the worker that it had best run on.
+  explicit TaskTable(const std::vector<WorkerId>& homes);
+
+  /// Takes a suspect if the worker is idle; else one at home there; else the first. Nullopt if none waits.
+  [[nodiscard]] std::optional<std::uint32_t> take_for(WorkerId worker, bool is_idle);
+  /// Returns the number of the new attempt.
+  [[nodiscard]] std::uint32_t start(std::uint32_t task);
+  /// Ends an attempt. False if it could not have been committed any more.
+  bool stop(const AttemptId& attempt);
+  /// Lets the task wait, unless it runs or is done.
+  void retry(std::uint32_t task);
+
+  /// Returns the task's other attempts, which have lost.
+  [[nodiscard]] std::vector<std::uint32_t> commit(std::uint32_t task, Result result, Time took);
+  /// Lets the task wait, whatever it was doing. Returns the attempts that were running.
+  [[nodiscard]] std::vector<std::uint32_t> redo(std::uint32_t task);
+
+  /// True if most tasks are done, none waits, and an attempt that has taken this long is far slower than they were.
+  [[nodiscard]] bool is_lagging(Time taken) const;
+  [[nodiscard]] bool done() const { return done_ == tasks_.size(); }
+  [[nodiscard]] bool all_wait() const { return waiting_.size() + suspects_.size() == tasks_.size(); }
+  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(tasks_.size()); }
+
+  [[nodiscard]] Task& operator[](std::uint32_t task) { return tasks_.at(task); }
+  [[nodiscard]] const Task& operator[](std::uint32_t task) const { return tasks_.at(task); }
+
+ private:
+  std::vector<Task> tasks_;
   std::set<std::uint32_t> waiting_;
-  std::size_t committed_ = 0;
+  std::set<std::pair<WorkerId, std::uint32_t>> waiting_at_home_;
+  std::set<std::uint32_t> suspects_;  ///< They wait too.
+  std::size_t done_ = 0;
+  std::int64_t commits_ = 0;
+  Time time_of_commits_{};
 };
 
 }  // namespace mr::detail

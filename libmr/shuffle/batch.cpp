@@ -125,7 +125,7 @@ std::vector<Block> sort_batch(const Batch& batch, Workspace& workspace, BatchOut
   };
 
   if (combines) {
-    Scope scope(batch.run.attempt, batch.stage_tasks, workspace.job);
+    Scope scope(batch.run.attempt, batch.stage_tasks, workspace.job, workspace.pulse);
     try {
       const std::unique_ptr<SortedReader> combiner = shuffle.make_combiner(scope, run);
       combiner->open();

@@ -11,6 +11,7 @@ namespace mr::detail {
 /// Unsorted map output, as a BatchWriter lays it out.
 struct Batch {
   ShuffleId shuffle = 0;
+  ShuffleKey key = 0;
   RunId run;
   std::vector<std::uint32_t> partition_records;
   std::uint64_t size = 0;

@@ -66,8 +66,8 @@ void MapOutput::flush() {
   const std::size_t slices = target_.readers > target_.partitions ? 4 * std::size_t{target_.readers} : 1;
   const std::size_t block_bytes = std::min(std::max(size / slices, smallest_block_), memory_.limits().block_bytes);
   const RunId run{report_.id, static_cast<std::uint32_t>(runs_.size())};
-  BatchOutcome outcome = exchange_.combine(
-      {target_.shuffle, run, partition_records_, size, buffer_, block_bytes, target_.combiner_runs, stage_tasks_});
+  BatchOutcome outcome = exchange_.combine({target_.shuffle, target_.key, run, partition_records_, size, buffer_,
+                                            block_bytes, target_.combiner_runs, stage_tasks_});
   runs_.push_back(std::move(outcome.summary));
   report_.tally += outcome.tally;
   report_.counters.add(outcome.counters);

@@ -11,10 +11,10 @@ RankIndex::RankIndex(const Runs& runs, const Shuffle& shuffle)
   runs_.reserve(runs.size());
   using Entry = std::pair<const Fence*, Run*>;
   std::vector<Entry> all;
-  for (const auto& [id, fences] : runs) {
-    Run& run = runs_.emplace_back(Run{id, fences});
+  for (const FencedRun& fenced : runs) {
+    Run& run = runs_.emplace_back(Run{fenced});
     run.before.emplace_back();
-    for (const Fence& fence : fences) {
+    for (const Fence& fence : run.fences) {
       run.before.push_back({run.before.back().records + fence.records, run.before.back().blocks + fence.blocks});
       all.emplace_back(&fence, &run);
     }
@@ -61,8 +61,8 @@ RankRange RankIndex::range(std::uint64_t first, std::uint64_t end) const {
     const std::size_t end_fence = fences_before(to);
     range.skip -= run.before[first_fence].records;
     if (first_fence >= end_fence) continue;
-    RunSlice& slice =
-        range.slices.emplace_back(RunSlice{run.id, run.before[first_fence].blocks, run.before[end_fence].blocks});
+    RunSlice& slice = range.slices.emplace_back(
+        RunSlice{run.id, run.before[first_fence].blocks, run.before[end_fence].blocks, 0, run.holder});
     for (const Fence& fence : run.fences.subspan(first_fence, end_fence - first_fence))
       slice.largest_block = std::max(slice.largest_block, fence.largest_block);
   }

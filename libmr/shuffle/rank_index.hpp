@@ -2,8 +2,6 @@
 
 #include <mr/detail/plan.hpp>
 
-#include <map>
-
 #include "task/task_spec.hpp"
 
 namespace mr::detail {
@@ -12,7 +10,13 @@ namespace mr::detail {
 /// rank, not at sampled keys, gives equal parts that do not depend on how the work was divided.
 class RankIndex {
  public:
-  using Runs = std::map<RunId, std::span<const Fence>>;
+  struct FencedRun {
+    RunId id;
+    WorkerId holder;
+    std::span<const Fence> fences;
+  };
+  /// In upstream order.
+  using Runs = std::vector<FencedRun>;
 
   /// The fences outlive the index. Throws what the shuffle's comparators throw.
   RankIndex(const Runs& runs, const Shuffle& shuffle);
@@ -28,9 +32,7 @@ class RankIndex {
     std::uint32_t blocks = 0;
   };
 
-  struct Run {
-    RunId id;
-    std::span<const Fence> fences;
+  struct Run : FencedRun {
     std::vector<std::size_t> positions{};  ///< Of each fence among those of all runs.
     std::vector<Count> before{};           ///< Each fence, and the run's end.
   };

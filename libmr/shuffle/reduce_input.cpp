@@ -1,6 +1,5 @@
 #include "shuffle/reduce_input.hpp"
 
-#include <fmt/core.h>
 #include <mr/detail/sinks.hpp>
 
 #include <algorithm>
@@ -25,12 +24,12 @@ class Merges {
 
   std::unique_ptr<RecordStream> open(std::span<const Source> sources) const {
     std::vector<BlockSource> runs;
-    std::vector<BlockId> first_blocks;
+    std::vector<RunSlice> read_ahead;
     for (const Source& source : sources) {
-      if (reads_ahead(source)) first_blocks.push_back({source.slice.run, source.slice.first});
+      if (reads_ahead(source)) read_ahead.push_back(source.slice);
       runs.emplace_back([merges = *this, source = source]() mutable { return merges.next_block(source); });
     }
-    if (!first_blocks.empty()) exchange_.request(shuffle_, std::move(first_blocks));
+    exchange_.request(shuffle_, read_ahead);
     return merge(std::move(runs), workspace_.plan.shuffles[shuffle_].order.less);
   }
 
@@ -63,21 +62,23 @@ class Merges {
   static std::size_t cost(const Source& source) { return 2 * std::size_t{source.slice.largest_block} + 1024; }
 
   Buffer next_block(Source& source) const {
-    if (workspace_.cancelled) throw Cancelled();
+    workspace_.pulse.check();
     RunSlice& slice = source.slice;
     if (slice.first == slice.end) return {};
-    const BlockId id{slice.run, slice.first++};
-    Block block;
-    if (source.local) {
-      block = read_back(source.local->blocks[id.index], workspace_.scratch, workspace_.pool);
-    } else {
-      if (!reads_ahead(source)) exchange_.request(shuffle_, {id});
-      block = exchange_.receive(shuffle_, id);
-      if (reads_ahead(source) && slice.first != slice.end) exchange_.request(shuffle_, {{slice.run, slice.first}});
-      tally_[Builtin::REDUCE_SHUFFLE_BYTES] += block.stored_size();
-    }
+    const Block block = source.local
+                            ? read_back(source.local->blocks[slice.first++], workspace_.scratch, workspace_.pool)
+                            : fetch_next(source);
     if (block.spill) tally_[Builtin::FILE_BYTES_READ] += block.stored_size();
-    return unpack(block, workspace_.scratch, workspace_.pool);
+    return source.local ? unpack(block, workspace_.pool) : unpack_from(slice.holder, block, workspace_.pool);
+  }
+
+  Block fetch_next(Source& source) const {
+    RunSlice& slice = source.slice;
+    if (!reads_ahead(source)) exchange_.request(shuffle_, {&slice, 1});
+    Block block = exchange_.receive(shuffle_, {slice.run, slice.first++});
+    if (reads_ahead(source) && slice.first != slice.end) exchange_.request(shuffle_, {&slice, 1});
+    tally_[Builtin::REDUCE_SHUFFLE_BYTES] += block.bytes.size();
+    return block;
   }
 
   [[nodiscard]] Source merge_into_one(std::span<const Source> sources) const {
@@ -101,14 +102,16 @@ class Merges {
 
 std::vector<RunSlice> slices_of(const ShuffleInput& input, Exchange& exchange) {
   if (const auto* range = std::get_if<RankRange>(&input.part)) return range->slices;
-  const auto& part = std::get<KeyPartition>(input.part);
-  std::vector<RunSlice> slices = exchange.list_runs(input.shuffle, part.partition);
-  if (slices.size() != part.runs)
-    throw PlacedError(fmt::format("the shuffle holds {} of {} runs.", slices.size(), part.runs));
-  return slices;
+  return exchange.list_runs(input.shuffle, std::get<KeyPartition>(input.part).partition);
 }
 
 }  // namespace
+
+Buffer unpack_from(WorkerId holder, const Block& block, MemoryPool& pool) try {
+  return unpack(block, pool);
+} catch (const ScratchError& error) {
+  throw RelayedFailure({Failure::Kind::damaged, error.what(), holder});
+}
 
 std::unique_ptr<RecordStream> open_reduce_input(const ShuffleInput& input, std::size_t memory_share,
                                                 Workspace& workspace, TaskMemory& memory, Exchange& exchange,

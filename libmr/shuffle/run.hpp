@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "shuffle/whereabouts.hpp"
 #include "storage/scratch.hpp"
 
 namespace mr::detail {
@@ -26,20 +27,24 @@ struct BlockId {
   auto operator<=>(const BlockId&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
-struct Spill {
-  ScratchRange range;  ///< LZ4 if it is smaller than the block.
-  std::uint64_t checksum = 0;
+/// CRC-64 of a block's records. It goes on from that of the block before, so the last one covers the whole run.
+struct Checksum {
+  std::uint64_t seed = 0;
+  std::uint64_t value = 0;
+
+  [[nodiscard]] bool is_set() const { return (seed | value) != 0; }
 };
 
 struct Block {
   std::uint32_t partition = 0;
   std::uint32_t records = 0;
   std::uint32_t size = 0;  ///< Of its records.
-  std::optional<Spill> spill{};
-  /// The records; or for a spilled block, nothing or the bytes read back.
+  Checksum checksum{};     ///< Set before they leave the process.
+  std::optional<ScratchRange> spill{};
+  /// The records, in LZ4 if that is fewer than `size` bytes. A spilled block has none until it is read back.
   Buffer bytes{};
 
-  [[nodiscard]] std::uint64_t stored_size() const { return spill ? spill->range.size : size; }
+  [[nodiscard]] std::uint64_t stored_size() const { return spill ? spill->size : size; }
 };
 
 /// The blocks of a run that one reducer reads.
@@ -48,6 +53,7 @@ struct RunSlice {
   std::uint32_t first = 0;
   std::uint32_t end = 0;
   std::uint32_t largest_block = 0;
+  WorkerId holder = 0;
 };
 
 /// The start of one block or of several, as the coordinator sees it when it cuts a total order.
@@ -69,6 +75,7 @@ struct RunSummary {
   std::uint64_t digest = 0;     ///< If the shuffle needs one.
   std::uint64_t records = 0;
   std::uint32_t largest_block = 0;
+  std::uint64_t checksum = 0;  ///< On workers, of all its records and their partitions: a rerun has to match it.
 };
 
 }  // namespace mr::detail

@@ -2,50 +2,62 @@
 
 #include <algorithm>
 
+#include "task/failure.hpp"
+
 namespace mr::detail {
 
-RunStore::RunStore(const MemoryLimits& limits, MemoryPool& pool, Scratch& scratch)
-    : limits_(limits), pool_(pool), scratch_(scratch) {
+RunStore::RunStore(WorkerId worker, const MemoryLimits& limits, MemoryPool& pool, Scratch& scratch)
+    : worker_(worker), limits_(limits), pool_(pool), scratch_(scratch) {
   take_memory_back();
 }
 
-void RunStore::add(ShuffleId shuffle, const RunId& run, std::vector<Block> blocks) {
-  Runs added{{run, std::make_shared<OwnedRun>(std::move(blocks), scratch_)}};
-  if (lent_) evict(added);
-  tentative_[run.attempt][shuffle].merge(added);
+void RunStore::add(ShuffleKey shuffle, WorkerId origin, const RunId& run, std::vector<Block> blocks) {
+  auto owned = std::make_unique<OwnedRun>(std::move(blocks), scratch_);
+  if (lent_) evict(owned->blocks);
+  shuffles_[shuffle].try_emplace(run, Run{origin, std::move(owned)});
 }
 
-void RunStore::commit(const AttemptId& attempt) {
-  for (auto& [shuffle, runs] : tentative_[attempt]) committed_[shuffle].merge(runs);
-  tentative_.erase(attempt);
+void RunStore::discard(ShuffleKey shuffle, const AttemptId& attempt) {
+  std::map<RunId, Run>& runs = shuffles_[shuffle];
+  runs.erase(runs.lower_bound({attempt}), runs.lower_bound({{attempt.stage, attempt.task, attempt.attempt + 1}}));
 }
 
-std::vector<RunSlice> RunStore::list(ShuffleId shuffle, std::uint32_t partition) const {
-  std::vector<RunSlice> slices;
-  const auto runs = committed_.find(shuffle);
-  if (runs == committed_.end()) return slices;
+void RunStore::retain(const std::vector<ShuffleKey>& shuffles) {
+  std::erase_if(shuffles_, [&](const auto& shuffle) {
+    return std::find(shuffles.begin(), shuffles.end(), shuffle.first) == shuffles.end();
+  });
+}
+
+RunList RunStore::list(const RunQuery& query) const {
+  RunList list{query.shuffle, query.origin};
+  const auto runs = shuffles_.find(query.shuffle);
+  if (runs == shuffles_.end()) return list;
   for (const auto& [id, run] : runs->second) {
-    const std::vector<Block>& blocks = run->blocks;
-    const auto first = std::partition_point(blocks.begin(), blocks.end(),
-                                            [&](const Block& block) { return block.partition < partition; });
+    if (run.origin != query.origin || !query.committed.contains(id.attempt)) continue;
+    ++list.runs;
+    const std::vector<Block>& blocks = run.owned->blocks;
+    const auto first = std::partition_point(
+        blocks.begin(), blocks.end(), [&](const Block& block) { return block.partition < query.first_partition; });
     const auto index = static_cast<std::uint32_t>(first - blocks.begin());
-    RunSlice& slice = slices.emplace_back(RunSlice{id, index, index});
-    for (; slice.end < blocks.size() && blocks[slice.end].partition == partition; ++slice.end) {
+    RunSlice slice{id, index, index, 0, worker_};
+    for (; slice.end < blocks.size() && blocks[slice.end].partition < query.end_partition; ++slice.end)
       slice.largest_block = std::max(slice.largest_block, blocks[slice.end].size);
-    }
+    if (slice.first != slice.end) list.slices.push_back(slice);
   }
-  return slices;
+  return list;
 }
 
-Block RunStore::fetch(ShuffleId shuffle, const BlockId& block) const {
-  return read_back(committed_.at(shuffle).at(block.run)->blocks.at(block.index), scratch_, pool_);
+Block RunStore::fetch(ShuffleKey shuffle, const BlockId& block) const try {
+  return read_back(shuffles_.at(shuffle).at(block.run).owned->blocks.at(block.index), scratch_, pool_);
+} catch (const std::out_of_range&) {
+  throw RelayedFailure({Failure::Kind::unreachable, "a block is no longer there.", worker_});
+} catch (const ScratchError& error) {
+  throw RelayedFailure({Failure::Kind::damaged, error.what(), worker_});
 }
 
 void RunStore::evict() {
-  for (const auto& [shuffle, runs] : committed_) evict(runs);
-  for (const auto& [dataset, runs] : kept_) evict(runs);
-  for (const auto& [attempt, shuffles] : tentative_) {
-    for (const auto& [shuffle, runs] : shuffles) evict(runs);
+  for (const auto& [shuffle, runs] : shuffles_) {
+    for (const auto& [id, run] : runs) evict(run.owned->blocks);
   }
 }
 
@@ -61,34 +73,12 @@ void RunStore::take_memory_back() {
   pool_.set_store_limit(limits_.store_bytes);
 }
 
-std::string RunStore::records_of(ShuffleId shuffle) {
-  std::string records;
-  for (const auto& [id, run] : committed_[shuffle]) {
-    for (const Block& block : run->blocks) records += unpack(read_back(block, scratch_, pool_), scratch_, pool_).view();
-  }
-  return records.append(kPadding, '\0');
-}
-
-void RunStore::clear(const std::function<bool(std::uint64_t)>& wanted) {
-  tentative_.clear();
-  committed_.clear();
-  std::erase_if(kept_, [&](const auto& dataset) { return !wanted(dataset.first); });
-  take_memory_back();
-}
-
-bool RunStore::offer(std::uint64_t dataset, ShuffleId shuffle) {
-  if (kept_.contains(dataset)) committed_[shuffle] = kept_[dataset];
-  return kept_.contains(dataset);
-}
-
-void RunStore::evict(const Runs& runs) {
+void RunStore::evict(std::vector<Block>& blocks) {
   std::optional<Scratch::Writer> writer;
-  for (const auto& [id, run] : runs) {
-    for (Block& block : run->blocks) {
-      if (block.spill) continue;
-      if (!writer) writer.emplace(scratch_);
-      spill(block, *writer, pool_);
-    }
+  for (Block& block : blocks) {
+    if (block.spill) continue;
+    if (!writer) writer.emplace(scratch_);
+    spill(block, *writer, pool_);
   }
 }
 

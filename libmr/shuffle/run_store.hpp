@@ -8,20 +8,37 @@
 
 namespace mr::detail {
 
-/// A worker's map output and cached datasets: the state of its shuffle actor, which outlives a job. Readers see a
-/// run only once its attempt is committed.
+/// Which runs a reader wants to know of.
+struct RunQuery {
+  ShuffleKey shuffle = 0;
+  WorkerId origin = 0;
+  std::uint32_t first_partition = 0;
+  std::uint32_t end_partition = 0;
+  CommittedAttempts committed{};
+};
+
+struct RunList {
+  ShuffleKey shuffle = 0;
+  WorkerId origin = 0;
+  std::uint32_t runs = 0;          ///< With those that have nothing in the partitions.
+  std::vector<RunSlice> slices{};  ///< In upstream order. None is empty.
+};
+
+/// A worker's map output and cached datasets: the state of its shuffle actor, which outlives a job. It holds the runs
+/// of any attempt. Readers name the attempts that the coordinator has committed, and see no others.
 class RunStore {
  public:
-  RunStore(const MemoryLimits& limits, MemoryPool& pool, Scratch& scratch);
+  RunStore(WorkerId worker, const MemoryLimits& limits, MemoryPool& pool, Scratch& scratch);
 
-  void add(ShuffleId shuffle, const RunId& run, std::vector<Block> blocks);
-  void commit(const AttemptId& attempt);
-  void discard(const AttemptId& attempt) { tentative_.erase(attempt); }
-  void drop(ShuffleId shuffle) { committed_.erase(shuffle); }
+  void add(ShuffleKey shuffle, WorkerId origin, const RunId& run, std::vector<Block> blocks);
+  void discard(ShuffleKey shuffle, const AttemptId& attempt);
+  void drop(ShuffleKey shuffle) { shuffles_.erase(shuffle); }
+  /// Drops all other shuffles.
+  void retain(const std::vector<ShuffleKey>& shuffles);
 
-  [[nodiscard]] std::vector<RunSlice> list(ShuffleId shuffle, std::uint32_t partition) const;
-  /// The block with its stored bytes in memory.
-  [[nodiscard]] Block fetch(ShuffleId shuffle, const BlockId& block) const;
+  [[nodiscard]] RunList list(const RunQuery& query) const;
+  /// The block with its stored bytes in memory. Throws a failure that blames this worker if it cannot be had.
+  [[nodiscard]] Block fetch(ShuffleKey shuffle, const BlockId& block) const;
 
   /// Spills every block.
   void evict();
@@ -29,27 +46,19 @@ class RunStore {
   void lend_memory();
   void take_memory_back();
 
-  // Between jobs.
-  /// Keeps a shuffle of the job that has ended as a dataset.
-  void keep(ShuffleId shuffle, std::uint64_t dataset) { kept_[dataset] = committed_[shuffle]; }
-  /// All its records, in upstream order, with padding.
-  [[nodiscard]] std::string records_of(ShuffleId shuffle);
-  /// Forgets the last job's shuffles, and the datasets that are not `wanted` any more.
-  void clear(const std::function<bool(std::uint64_t)>& wanted);
-  /// Lets the next job read a dataset as one of its shuffles. False if this store does not have it.
-  [[nodiscard]] bool offer(std::uint64_t dataset, ShuffleId shuffle);
-
  private:
-  using Runs = std::map<RunId, std::shared_ptr<OwnedRun>>;
+  struct Run {
+    WorkerId origin;
+    std::unique_ptr<OwnedRun> owned;
+  };
 
-  void evict(const Runs& runs);
+  void evict(std::vector<Block>& blocks);
 
+  WorkerId worker_;
   const MemoryLimits& limits_;
   MemoryPool& pool_;
   Scratch& scratch_;
-  std::map<AttemptId, std::map<ShuffleId, Runs>> tentative_;
-  std::map<ShuffleId, Runs> committed_;
-  std::map<std::uint64_t, Runs> kept_;
+  std::map<ShuffleKey, std::map<RunId, Run>> shuffles_;
   bool lent_ = false;
 };
 

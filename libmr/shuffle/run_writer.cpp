@@ -9,6 +9,7 @@ namespace mr::detail {
 void RunWriter::start_partition(std::uint32_t partition) {
   close_block();
   partition_ = partition;
+  summary_.checksum += std::uint64_t{partition} + 1;
 }
 
 std::vector<Block> RunWriter::finish() {
@@ -45,6 +46,10 @@ void RunWriter::close_block() {
   summary_.bytes += size;
   summary_.records += records;
   summary_.largest_block = std::max(summary_.largest_block, size);
+  if (workspace_.is_distributed) {
+    block.checksum = checksum_of(block.bytes.view(), summary_.checksum);
+    summary_.checksum = block.checksum.value;
+  }
   if (layout_.ranked != nullptr) add_to_fences(block);
   if (room_is_stored_) return;
   if (!scratch_) scratch_.emplace(workspace_.scratch);

@@ -1,7 +1,7 @@
 #include "shuffle/spill.hpp"
 
+#include <isa-l/crc64.h>
 #include <lz4.h>
-#include <mr/detail/hash.hpp>
 
 namespace mr::detail {
 namespace {
@@ -11,38 +11,48 @@ constexpr std::size_t kLargestCompressed = 1 << 20;
 
 }  // namespace
 
+Checksum checksum_of(std::string_view records, std::uint64_t seed) {
+  return {seed, crc64_ecma_refl(seed, reinterpret_cast<const unsigned char*>(records.data()), records.size())};
+}
+
+void compress(Block& block, MemoryPool& pool) {
+  if (block.size > kLargestCompressed) return;
+  const int size = static_cast<int>(block.size);
+  const int bound = LZ4_compressBound(size);
+  const Buffer compressed = pool.allocate(static_cast<std::size_t>(bound));
+  const int compressed_size = LZ4_compress_default(block.bytes.data(), compressed.data(), size, bound);
+  if (compressed_size < size - size / 8) block.bytes = compressed.slice(0, static_cast<std::size_t>(compressed_size));
+}
+
 void spill(Block& block, Scratch::Writer& writer, MemoryPool& pool) {
-  Buffer stored = block.bytes;
-  if (stored.size() <= kLargestCompressed) {
-    const int size = static_cast<int>(stored.size());
-    const int bound = LZ4_compressBound(size);
-    const Buffer compressed = pool.allocate(static_cast<std::size_t>(bound));
-    const int compressed_size = LZ4_compress_default(stored.data(), compressed.data(), size, bound);
-    if (compressed_size < size - size / 8) stored = compressed.slice(0, static_cast<std::size_t>(compressed_size));
-  }
-  block.spill = {writer.append(stored.view()), hash_bytes(stored.view())};
+  if (!block.checksum.is_set()) block.checksum = checksum_of(block.bytes.view());
+  Block packed = block;
+  compress(packed, pool);
+  block.spill = writer.append(packed.bytes.view());
   block.bytes = {};
 }
 
 Block read_back(Block block, Scratch& scratch, MemoryPool& pool) {
   if (block.spill) {
-    block.bytes = pool.allocate(block.spill->range.size);
-    scratch.read(block.spill->range, block.bytes.data());
+    block.bytes = pool.allocate(block.spill->size);
+    scratch.read(*block.spill, block.bytes.data());
   }
   return block;
 }
 
-Buffer unpack(const Block& block, const Scratch& scratch, MemoryPool& pool) {
-  if (!block.spill) return block.bytes;
-  if (hash_bytes(block.bytes.view()) == block.spill->checksum) {
-    if (block.bytes.size() == block.size) return block.bytes;
-    Buffer records = pool.allocate(block.size);
-    const int size = static_cast<int>(block.size);
-    if (LZ4_decompress_safe(block.bytes.data(), records.data(), static_cast<int>(block.bytes.size()), size) == size)
-      return records;
+Buffer unpack(const Block& block, MemoryPool& pool) {
+  Buffer records = block.bytes;
+  if (records.size() < block.size && block.size <= kLargestCompressed) {
+    records = pool.allocate(block.size);
+    const int size = LZ4_decompress_safe(block.bytes.data(), records.data(), static_cast<int>(block.bytes.size()),
+                                         static_cast<int>(block.size));
+    records = records.slice(0, static_cast<std::size_t>(std::max(size, 0)));
   }
-  throw PlacedError(scratch.directory() +
-                    ": a spilled block came back damaged.\nCheck that disk, or choose another with --scratch.");
+  if (records.size() == block.size &&
+      (!block.checksum.is_set() || checksum_of(records.view(), block.checksum.seed).value == block.checksum.value))
+    return records;
+  throw ScratchError(block.spill ? "a spilled block came back damaged.\nCheck the disk of --scratch, or choose another."
+                                 : "a block was damaged in memory.");
 }
 
 void discard(const std::vector<Block>& blocks, Scratch& scratch) {
@@ -50,7 +60,7 @@ void discard(const std::vector<Block>& blocks, Scratch& scratch) {
   ScratchRange stretch;
   for (const Block& block : blocks) {
     if (!block.spill) continue;
-    const ScratchRange& range = block.spill->range;
+    const ScratchRange& range = *block.spill;
     if (range.file == stretch.file && range.offset == stretch.offset + stretch.size) {
       stretch.size += range.size;
     } else if (const ScratchRange done = std::exchange(stretch, range); done.size != 0) {

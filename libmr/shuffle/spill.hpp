@@ -6,14 +6,19 @@
 
 namespace mr::detail {
 
+Checksum checksum_of(std::string_view records, std::uint64_t seed = 1);
+
+/// Compresses the bytes of a block that has its records in memory, if that saves an eighth.
+void compress(Block& block, MemoryPool& pool);
+
 /// Writes the block's records, checksummed, and compressed if that pays, and lets go of their memory.
 void spill(Block& block, Scratch::Writer& writer, MemoryPool& pool);
 
 /// The block with its stored bytes in memory.
 Block read_back(Block block, Scratch& scratch, MemoryPool& pool);
 
-/// The records of such a block. Throws if they are not what was spilled.
-Buffer unpack(const Block& block, const Scratch& scratch, MemoryPool& pool);
+/// The records of such a block. Throws ScratchError if they are not what was written.
+Buffer unpack(const Block& block, MemoryPool& pool);
 
 /// Frees the scratch space of blocks that will not be read again.
 void discard(const std::vector<Block>& blocks, Scratch& scratch);

@@ -3,7 +3,7 @@
 #include "side_data/side_cache.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -41,6 +41,17 @@ std::string content_of(const std::string& path, bool is_archive) {
   return fmt::format("{}-{:016x}{:016x}", kind, hash.high64, hash.low64);
 }
 
+fs::path root_in(const std::string& scratch) {
+  return fs::absolute(scratch) / fmt::format("libmr-cache-{}", geteuid());
+}
+
+/// The name may come from another host.
+fs::path entry_in(const fs::path& root, const std::string& content) {
+  if (content.empty() || content.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos)
+    throw Error(fmt::format("{:?} does not name a file's content.", content));
+  return root / content;
+}
+
 /// False if it is busy and `operation` does not wait, or if the entry was evicted meanwhile.
 bool lock(const File& file, int operation) {
   struct stat status {};
@@ -65,7 +76,19 @@ std::optional<std::uint64_t> size_of(const fs::path& entry) {
   return std::ifstream((entry / "size").string()) >> size ? std::optional(size) : std::nullopt;
 }
 
+bool is_complete(const fs::path& entry) { return size_of(entry) && fs::exists(entry / "data"); }
+
 }  // namespace
+
+SideFile side_file_at(const std::string& path, bool is_archive) {
+  return {path, is_archive, content_of(path, is_archive)};
+}
+
+void check_plain_name(const std::string& name) {
+  if (name.empty() || name == "." || name == ".." ||
+      name.find_first_of(std::string_view("/\0", 2)) != std::string::npos)
+    throw UsageError(fmt::format("{:?}: an alias is a plain file name.", name));
+}
 
 std::map<std::string, SideFile> resolve_side_files(const std::vector<SideFileList>& lists) {
   std::map<std::string, SideFile> files;
@@ -74,9 +97,8 @@ std::map<std::string, SideFile> resolve_side_files(const std::vector<SideFileLis
       const std::size_t mark = fs::exists(item) ? std::string::npos : item.rfind('#');
       const std::string path = item.substr(0, mark);
       const std::string name = mark == std::string::npos ? fs::path(path).filename().string() : item.substr(mark + 1);
-      const SideFile file{path, list.are_archives, content_of(path, list.are_archives)};
-      if (name.empty() || name == "." || name == ".." || name.find('/') != std::string::npos)
-        throw UsageError(fmt::format("{}: an alias is a plain file name.", item));
+      const SideFile file = side_file_at(path, list.are_archives);
+      check_plain_name(name);
       if (files.try_emplace(name, file).first->second.content != file.content) {
         throw UsageError(fmt::format("{} and {} are both called {}.\nGive one another name, as {}#NAME.",
                                      files[name].path, path, name, path));
@@ -87,7 +109,7 @@ std::map<std::string, SideFile> resolve_side_files(const std::vector<SideFileLis
 }
 
 SideCache::SideCache(const std::string& scratch, std::uint64_t size_limit)
-    : root_(fs::absolute(scratch) / fmt::format("libmr-cache-{}", geteuid())), size_limit_(size_limit) {
+    : root_(root_in(scratch)), size_limit_(size_limit) {
   struct stat status {};
   if ((mkdir(root_.c_str(), 0700) != 0 && errno != EEXIST) || lstat(root_.c_str(), &status) != 0)
     fail_io(root_.string(), "create the side-data cache");
@@ -97,26 +119,41 @@ SideCache::SideCache(const std::string& scratch, std::uint64_t size_limit)
   }
 }
 
-File SideCache::lease(const SideFile& file) const {
-  const fs::path entry = root_ / file.content;
+std::string SideCache::path_of(const std::string& scratch, const std::string& content) {
+  return (entry_in(root_in(scratch), content) / "data").string();
+}
+
+File SideCache::lease(const SideFile& file, const std::string& source) const {
+  const fs::path entry = entry_in(root_, file.content);
   while (true) {
-    File held = open_lock(entry);
-    if (!lock(held, LOCK_SH)) continue;
-    if (size_of(entry) && fs::exists(entry / "data")) {
-      note_use(held);
-      return held;
-    }
+    if (std::optional<File> held = lease_cached(file.content)) return *std::move(held);
     // Waiting for this could mean waiting out another job's lease. The shared lock waits for whoever fills it.
-    if (lock(held, LOCK_EX | LOCK_NB)) fill(file, entry);
+    const File filling = open_lock(entry);
+    if (lock(filling, LOCK_EX | LOCK_NB) && !is_complete(entry)) fill(file, source, entry);
   }
 }
 
-void SideCache::fill(const SideFile& file, const fs::path& entry) const try {
+std::optional<File> SideCache::lease_cached(const std::string& content) const {
+  const fs::path entry = entry_in(root_, content);
+  while (true) {
+    File held = open_lock(entry);
+    if (!lock(held, LOCK_SH)) continue;
+    if (!is_complete(entry)) return std::nullopt;
+    note_use(held);
+    return held;
+  }
+}
+
+void SideCache::fill(const SideFile& file, const std::string& source, const fs::path& entry) const try {
   fs::remove_all(entry);
   fs::create_directory(entry);
   const fs::path copy = entry / (file.is_archive ? "packed" : "data");
-  fs::copy_file(file.path, copy);
-  fs::permissions(copy, fs::remove_perms | fs::owner_write | fs::group_write | fs::others_write);
+  boost::system::error_code error;
+  fs::copy_file(source, copy, error);
+  if (error == boost::system::errc::no_space_on_device)
+    throw ScratchError(fmt::format("{}: {}.", root_.string(), error.message()));
+  if (error) throw PlacedError(fmt::format("{}: cannot copy to the cache: {}.", file.path, error.message()));
+  fs::permissions(copy, file.content.starts_with("program") ? fs::owner_read | fs::owner_exe : fs::owner_read);
   if (content_of(copy.string(), file.is_archive) != file.content)
     throw PlacedError(file.path + ": the side file changed while the job was running.");
   const std::uint64_t size = file.is_archive ? unpack_archive(copy, entry / "data", file.path) : fs::file_size(copy);

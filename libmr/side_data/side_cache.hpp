@@ -16,6 +16,12 @@ struct SideFile {
   std::string content;  ///< Names what it holds: equal for equal bytes.
 };
 
+/// Hashes the file. Throws Error if it is no regular one.
+SideFile side_file_at(const std::string& path, bool is_archive = false);
+
+/// Throws Error unless `name` is one that a file can have in a directory.
+void check_plain_name(const std::string& name);
+
 /// Reads "path#alias" lists, and hashes the files. Throws Error if one is missing, or two have one name.
 std::map<std::string, SideFile> resolve_side_files(const std::vector<SideFileList>& lists);
 
@@ -25,16 +31,19 @@ class SideCache {
   /// Creates a directory that only this user can enter, in `scratch`.
   SideCache(const std::string& scratch, std::uint64_t size_limit);
 
-  [[nodiscard]] std::string path_of(const std::string& content) const { return (root_ / content / "data").string(); }
+  /// Where a copy is while it is leased. Here and below, throws Error if `content` is not of its form.
+  [[nodiscard]] static std::string path_of(const std::string& scratch, const std::string& content);
 
-  /// Makes sure of a copy, which nobody evicts while the result is open. Throws Error if the file has changed.
-  [[nodiscard]] File lease(const SideFile& file) const;
+  /// Makes sure of a copy, which nobody evicts while the result is open. Throws Error if `source` has other content.
+  [[nodiscard]] File lease(const SideFile& file, const std::string& source) const;
+  /// The same if there is a copy already.
+  [[nodiscard]] std::optional<File> lease_cached(const std::string& content) const;
 
   /// Removes copies without a lease, least recently used first, until the rest are within the limit.
   void evict() const;
 
  private:
-  void fill(const SideFile& file, const boost::filesystem::path& entry) const;
+  void fill(const SideFile& file, const std::string& source, const boost::filesystem::path& entry) const;
 
   boost::filesystem::path root_;
   std::uint64_t size_limit_;

@@ -2,37 +2,32 @@
 
 namespace mr::detail {
 
-SideLeases::SideLeases(const std::vector<SideFileList>& lists, const std::string& scratch, std::uint64_t cache_size)
-    : by_name_(resolve_side_files(lists)) {
-  for (const auto& [name, file] : by_name_) {
-    if (by_content_.try_emplace(file.content, file).second) contents_.push_back(file.content);
-  }
-  if (!by_name_.empty()) cache_.emplace(scratch, cache_size);
+SideLeases::~SideLeases() {
+  if (leases_.empty()) return;
+  leases_.clear();
+  trim();
 }
 
-Settings SideLeases::paths() const {
-  Settings paths;
-  for (const auto& [name, file] : by_name_) paths[name] = cache_->path_of(file.content);
-  return paths;
+void SideLeases::lease(const SideFile& file, const std::string& source) {
+  leases_.emplace(file.content, cache().lease(file, source));
 }
 
-std::vector<InputFile> SideLeases::originals() const {
-  std::vector<InputFile> files;
-  for (const auto& [name, file] : by_name_) files.push_back({file.path, file.path});
-  return files;
+bool SideLeases::lease_cached(const std::string& content) {
+  std::optional<File> lease = cache().lease_cached(content);
+  if (lease) leases_.emplace(content, *std::move(lease));
+  return lease.has_value();
 }
 
-void SideLeases::start(const AttemptId& attempt) {
-  constexpr SideReferences::HostId kThisHost = 0;
-  for (const auto& [host, content] : references_.start(attempt, kThisHost, contents_))
-    leases_.emplace(content, cache_->lease(by_content_.at(content)));
+void SideLeases::release(const std::vector<std::string>& contents) {
+  for (const std::string& content : contents) leases_.extract(content);
+  trim();
 }
 
-void SideLeases::end(const AttemptId& attempt) {
-  const std::vector<SideReferences::Copy> unused = references_.end(attempt);
-  for (const auto& [host, content] : unused) leases_.erase(content);
+const SideCache& SideLeases::cache() { return cache_ ? *cache_ : cache_.emplace(scratch_, cache_size_); }
+
+void SideLeases::trim() {
   try {
-    if (!unused.empty()) cache_->evict();
+    if (cache_) cache_->evict();
   } catch (const std::exception&) {
     // A cache that cannot be trimmed now is no reason to fail a job, and the next one tries again.
   }

@@ -1,33 +1,32 @@
 #pragma once
 
-#include "schedule/side_references.hpp"
 #include "side_data/side_cache.hpp"
-#include "storage/input_files.hpp"
 
 namespace mr::detail {
 
-/// Keeps a job's side data in this host's cache while any of its attempts is running.
+/// The leases of one driver on this host's cache. They end with this object.
 class SideLeases {
  public:
-  SideLeases(const std::vector<SideFileList>& lists, const std::string& scratch, std::uint64_t cache_size);
+  SideLeases(std::string scratch, std::uint64_t cache_size) : scratch_(std::move(scratch)), cache_size_(cache_size) {}
+  SideLeases(const SideLeases&) = delete;
+  SideLeases& operator=(const SideLeases&) = delete;
+  ~SideLeases();
 
-  /// Where each file is while it is leased, by name.
-  [[nodiscard]] Settings paths() const;
-
-  /// The files as the user named them.
-  [[nodiscard]] std::vector<InputFile> originals() const;
-
-  /// Throws Error if a copy cannot be made; `end` is due even then.
-  void start(const AttemptId& attempt);
-  void end(const AttemptId& attempt);
+  /// Reads the file at `source` unless the cache has it. Throws Error if a copy cannot be made.
+  void lease(const SideFile& file, const std::string& source);
+  /// False if the cache does not have it.
+  [[nodiscard]] bool lease_cached(const std::string& content);
+  /// Ends one lease on each, and trims the cache.
+  void release(const std::vector<std::string>& contents);
 
  private:
-  std::map<std::string, SideFile> by_name_;
-  std::map<std::string, SideFile> by_content_;
-  std::vector<std::string> contents_;
-  std::optional<SideCache> cache_;  ///< Only if there is side data.
-  SideReferences references_;
-  std::map<std::string, File> leases_;
+  const SideCache& cache();
+  void trim();
+
+  std::string scratch_;
+  std::uint64_t cache_size_;
+  std::optional<SideCache> cache_;  ///< Only once there is side data.
+  std::multimap<std::string, File> leases_;
 };
 
 }  // namespace mr::detail

@@ -49,15 +49,14 @@ std::size_t File::read_at(std::uint64_t offset, std::span<char> into) const {
   return static_cast<std::size_t>(count);
 }
 
-std::size_t File::read_stream(std::span<char> into, const std::atomic<bool>& cancelled) const {
+std::size_t File::read_stream(std::span<char> into, Pulse& pulse) const {
   constexpr int kCancelCheckMs = 50;
-  for (pollfd request{descriptor_, POLLIN, 0}; !cancelled;) {
+  for (pollfd request{descriptor_, POLLIN, 0};; pulse.check()) {
     if (poll(&request, 1, kCancelCheckMs) <= 0) continue;
     const ssize_t count = read(descriptor_, into.data(), into.size());
     if (count >= 0) return static_cast<std::size_t>(count);
     if (errno != EINTR && errno != EAGAIN) fail_io(name_, "read");
   }
-  throw Cancelled();
 }
 
 void File::write_at(std::uint64_t offset, std::string_view bytes) const {

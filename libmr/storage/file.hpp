@@ -1,9 +1,9 @@
 #pragma once
 
+#include <mr/detail/pulse.hpp>
 #include <mr/error.hpp>
 #include <sys/stat.h>
 
-#include <atomic>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -17,10 +17,10 @@ class PlacedError : public Error {
   using Error::Error;
 };
 
-/// Ends an attempt whose job has already failed.
-class Cancelled : public PlacedError {
+/// The same for a failure of the scratch disk, which another worker may not have.
+class ScratchError : public PlacedError {
  public:
-  Cancelled() : PlacedError("the job was cancelled.") {}
+  using PlacedError::PlacedError;
 };
 
 /// Throws PlacedError "name: cannot <action>: <errno's text>".
@@ -52,8 +52,8 @@ class File {
 
   /// Returns how many bytes were read, which is 0 only at the end.
   std::size_t read_at(std::uint64_t offset, std::span<char> into) const;
-  /// The same for a pipe. Throws Cancelled if `cancelled` is set while it waits.
-  std::size_t read_stream(std::span<char> into, const std::atomic<bool>& cancelled) const;
+  /// The same for a pipe. It checks `pulse` while it waits.
+  std::size_t read_stream(std::span<char> into, Pulse& pulse) const;
 
   void write_at(std::uint64_t offset, std::string_view bytes) const;
   /// Starts writing a range to disk without waiting for it.

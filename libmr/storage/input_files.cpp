@@ -90,15 +90,23 @@ std::vector<std::string> expand(const std::string& pattern) {
   return paths;
 }
 
-File spool(const InputFile& stream, const std::string& scratch_directory) {
+void copy_stream(const InputFile& stream, const File& copy) {
   const File source = stream.open();
-  File copy = File::anonymous(scratch_directory);
   std::vector<char> buffer(1 << 16);
-  const std::atomic<bool> never = false;
-  for (std::uint64_t size = 0; const std::size_t count = source.read_stream(buffer, never); size += count) {
+  Pulse never_cancelled;
+  for (std::uint64_t size = 0; const std::size_t count = source.read_stream(buffer, never_cancelled); size += count) {
     copy.write_at(size, {buffer.data(), count});
   }
-  return copy;
+}
+
+/// A path such as /dev/stdin means another file in each process.
+void make_path_absolute(InputFile& file) {
+  file.path = fs::absolute(file.path).string();
+  if (file.is_stream || !(file.path.starts_with("/dev/") || file.path.starts_with("/proc/"))) return;
+  boost::system::error_code nameless;
+  const fs::path real = fs::canonical(file.path, nameless);
+  file.is_stream = nameless.failed();
+  if (!nameless) file.path = real.string();
 }
 
 }  // namespace
@@ -139,24 +147,32 @@ std::vector<InputFile> list_input(const std::vector<std::string>& patterns) {
   return files;
 }
 
-std::vector<File> spool_shared_streams(std::vector<std::vector<InputFile>>& inputs,
-                                       const std::string& scratch_directory) {
+MakeSpool spool_in(const std::string& scratch_directory) {
+  return [scratch_directory] {
+    File file = File::anonymous(scratch_directory);
+    std::string path = fmt::format("/proc/{}/fd/{}", getpid(), file.descriptor());
+    return Spool{std::move(file), std::move(path)};
+  };
+}
+
+std::vector<Spool> prepare_inputs(std::vector<std::vector<InputFile>>& inputs, Readers readers,
+                                  const MakeSpool& make_spool) {
   std::map<std::pair<dev_t, ino_t>, std::vector<InputFile*>> streams;
   for (std::vector<InputFile>& files : inputs) {
     for (InputFile& file : files) {
+      if (readers == Readers::other_processes) make_path_absolute(file);
       if (!file.is_stream) continue;
       const struct stat status = status_of(file.path);
       streams[{status.st_dev, status.st_ino}].push_back(&file);
     }
   }
-  std::vector<File> copies;
+  std::vector<Spool> copies;
   for (const auto& [identity, uses] : streams) {
-    if (uses.size() == 1) continue;
-    const File& copy = copies.emplace_back(spool(*uses.front(), scratch_directory));
-    for (InputFile* use : uses) {
-      *use = {use->name, fmt::format("/proc/{}/fd/{}", getpid(), copy.descriptor()), use->compression, false,
-              copy.version()};
-    }
+    if (uses.size() == 1 && readers == Readers::this_process) continue;
+    const Spool& copy = copies.emplace_back(make_spool());
+    copy_stream(*uses.front(), copy.file);
+    if (readers == Readers::other_processes) copy.file.sync();
+    for (InputFile* use : uses) *use = {use->name, copy.path, use->compression, false, copy.file.version()};
   }
   return copies;
 }

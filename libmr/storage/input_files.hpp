@@ -1,6 +1,7 @@
 /// Turns input patterns into files, by Hadoop's rules. This happens once, in the driver.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "storage/file.hpp"
@@ -26,9 +27,21 @@ std::vector<std::string> split_comma_list(const std::string& list);
 /// The files of each pattern in turn, those of a glob or a directory by name. Throws Error if one names nothing.
 std::vector<InputFile> list_input(const std::vector<std::string>& patterns);
 
-/// Copies each stream that appears more than once to `scratch_directory`, and points its entries at the copy.
-/// The copies last as long as the returned files.
-std::vector<File> spool_shared_streams(std::vector<std::vector<InputFile>>& inputs,
-                                       const std::string& scratch_directory);
+/// A file for the copy of a stream, and a path by which it can be opened again.
+struct Spool {
+  File file;
+  std::string path;
+};
+using MakeSpool = std::function<Spool()>;
+
+/// A nameless one, which other processes of this host can open too.
+MakeSpool spool_in(const std::string& scratch_directory);
+
+enum class Readers { this_process, other_processes };
+
+/// Copies each stream that may be read more than once, and points its entries at the copy. For other processes that
+/// is every stream, and paths become absolute. The copies last as long as the returned files.
+std::vector<Spool> prepare_inputs(std::vector<std::vector<InputFile>>& inputs, Readers readers,
+                                  const MakeSpool& make_spool);
 
 }  // namespace mr::detail

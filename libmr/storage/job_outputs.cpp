@@ -23,6 +23,12 @@ JobOutputs::JobOutputs(const std::vector<std::string>& directories, IfExists if_
   }
 }
 
+std::vector<std::string> JobOutputs::workspaces() const {
+  std::vector<std::string> directories;
+  for (const StagedOutput& output : outputs_) directories.push_back(output.workspace());
+  return directories;
+}
+
 std::string JobOutputs::path_for(OutputId output, const AttemptId& attempt) const {
   return outputs_[output].workspace() + "/" + file_of(attempt);
 }

@@ -16,6 +16,8 @@ class JobOutputs {
   JobOutputs(const std::vector<std::string>& directories, IfExists if_exists,
              const std::vector<std::vector<InputFile>>& inputs);
 
+  /// Where the attempts write their files: a directory for each output.
+  [[nodiscard]] std::vector<std::string> workspaces() const;
   /// Where an attempt writes its file.
   [[nodiscard]] std::string path_for(OutputId output, const AttemptId& attempt) const;
 

@@ -15,7 +15,7 @@ struct ScratchRange {
 };
 
 /// A job's spill space in one worker. It keeps one nameless file for each writer at work at the same time, however
-/// much is spilled, and leaves nothing behind, however the process ends. Thread-safe.
+/// much is spilled, and leaves nothing behind, however the process ends. Throws ScratchError. Thread-safe.
 class Scratch {
  public:
   /// Appends to a file that no other writer is using.

@@ -17,6 +17,8 @@ namespace {
 
 constexpr std::size_t kTableShares = 3;
 
+thread_local const Scope* running_here = nullptr;
+
 bool is_reduce(const TaskSpec& spec) { return std::holds_alternative<ShuffleInput>(spec.inputs.at(0)); }
 
 /// A slot's memory goes in equal shares to each merge, join and batch, and in larger ones to aggregation tables.
@@ -30,11 +32,14 @@ std::size_t memory_share(const TaskSpec& spec, const Workspace& workspace) {
 class Attempt final : public Task, public TaskMemory {
  public:
   Attempt(const TaskSpec& spec, Workspace& workspace, Exchange& exchange, AttemptReport& report)
-      : Task(spec.id, spec.stage_tasks, workspace.job),
+      : Task(spec.id, spec.stage_tasks, workspace.job, workspace.pulse),
         spec_(spec),
         workspace_(workspace),
         exchange_(exchange),
-        report_(report) {}
+        report_(report) {
+    running_here = this;
+  }
+  ~Attempt() override { running_here = nullptr; }
 
   void run() {
     open_outputs();
@@ -65,7 +70,7 @@ class Attempt final : public Task, public TaskMemory {
 
   void settle() override {
     for (auto& [node, step] : operators_) step->settle();
-    if (workspace_.cancelled) throw Cancelled();
+    workspace_.pulse.check();
   }
 
   void count(Builtin counter, std::uint64_t amount) override { report_.tally[counter] += amount; }
@@ -83,7 +88,7 @@ class Attempt final : public Task, public TaskMemory {
     }
     for (const FileTarget& target : spec_.files) {
       files_.try_emplace(target.output, target.path, workspace_.plan.outputs.at(target.output), *this,
-                         workspace_.cancelled);
+                         workspace_.pulse);
     }
   }
 
@@ -107,14 +112,15 @@ class Attempt final : public Task, public TaskMemory {
                                           [&](const ProbeSpec& probe) { return probe.join == node; });
     const std::vector<ShuffleId>& sides = workspace_.plan.nodes[node].reads;
     const ShuffleId built = sides[spec.table_side];
-    const std::shared_ptr<BroadcastTable> table = tables_[built] = workspace_.tables.get(built, spec.partitions);
+    const std::shared_ptr<BroadcastTable> table = tables_[built] =
+        workspace_.tables.get(built, spec.edition, spec.partitions);
     // Nothing else in the slot has taken much memory yet.
     table->build(
         id.task,
         [&](std::uint32_t partition) {
-          return open({built, KeyPartition{partition, spec.runs}}, limits().slot_bytes);
+          return open({built, KeyPartition{partition}}, limits().slot_bytes);
         },
-        [this](std::size_t size) { return allocate_in_store(size); });
+        [this](std::size_t size) { return allocate_in_store(size); }, pulse);
     const auto& join = std::get<JoinSource>(workspace_.plan.nodes[node].work);
     auto probe = std::make_unique<Probe>(table, spec.table_side, join.rules, join.make(*this, consumers), *this, *this,
                                          report_.tally);
@@ -144,7 +150,7 @@ class Attempt final : public Task, public TaskMemory {
   }
 
   void read(const TextSource& source, const Consumers& consumers) {
-    LineReader& lines = lines_.emplace(std::get<Split>(spec_.inputs.at(0)), *this, workspace_.cancelled);
+    LineReader& lines = lines_.emplace(std::get<Split>(spec_.inputs.at(0)), *this, workspace_.pulse);
     source.read(lines, *this, consumers);
     count(Builtin::BYTES_READ, lines.bytes_read());
     count(Builtin::FILE_BYTES_READ, lines.bytes_read());
@@ -190,7 +196,7 @@ class Attempt final : public Task, public TaskMemory {
       count(Builtin::BYTES_WRITTEN, size);
       count(Builtin::FILE_BYTES_WRITTEN, size);
     }
-    for (const auto& [shuffle, table] : tables_) report_.tables.push_back({shuffle, table->matched_rows});
+    for (const auto& [shuffle, table] : tables_) report_.tables.push_back({shuffle, table->matched_rows()});
   }
 
   const TaskSpec& spec_;
@@ -209,6 +215,8 @@ class Attempt final : public Task, public TaskMemory {
 };
 
 }  // namespace
+
+const Scope* attempt_on_this_thread() { return running_here; }
 
 AttemptReport run_attempt(const TaskSpec& spec, Workspace& workspace, Exchange& exchange) {
   using Clock = std::chrono::steady_clock;

@@ -9,4 +9,7 @@ namespace mr::detail {
 /// counts until the coordinator commits it.
 AttemptReport run_attempt(const TaskSpec& spec, Workspace& workspace, Exchange& exchange);
 
+/// Null if there is none. A signal handler may call it.
+const Scope* attempt_on_this_thread();
+
 }  // namespace mr::detail

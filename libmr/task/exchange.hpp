@@ -15,11 +15,11 @@ class Exchange {
   /// Has the combiner make a run of the batch and store it. The attempt waits, so its slot stays one busy thread.
   virtual BatchOutcome combine(const Batch& batch) = 0;
 
-  /// One slice for each committed run, in upstream order.
+  /// The committed runs that have records in the partition, in upstream order.
   virtual std::vector<RunSlice> list_runs(ShuffleId shuffle, std::uint32_t partition) = 0;
 
-  /// Asks for blocks without waiting. Nothing is sent unasked, so each request is a credit for one block.
-  virtual void request(ShuffleId shuffle, std::vector<BlockId> blocks) = 0;
+  /// Asks for the first block of each slice without waiting. Nothing is sent unasked, so each is a credit.
+  virtual void request(ShuffleId shuffle, std::span<const RunSlice> slices) = 0;
   /// Waits for a requested block.
   virtual Block receive(ShuffleId shuffle, const BlockId& block) = 0;
 

@@ -9,7 +9,9 @@ Failure current_failure(const std::function<std::string()>& place) {
   try {
     throw;
   } catch (const RelayedFailure& relayed) {
-    return {relayed.kind, relayed.what()};
+    return {relayed.kind, relayed.what(), relayed.culprit};
+  } catch (const ScratchError& error) {
+    return {Failure::Kind::scratch, error.what()};
   } catch (const PlacedError& error) {
     return {Failure::Kind::error, error.what()};
   } catch (const UsageError& error) {

@@ -16,7 +16,6 @@ namespace mr::detail {
 /// The records with one partition number, in all of a shuffle's committed runs.
 struct KeyPartition {
   std::uint32_t partition = 0;
-  std::uint32_t runs = 0;  ///< How many there are, so that a missing one cannot go unnoticed.
 };
 
 /// A stretch of the total order: merge `slices`, pass over `skip` records, and take `count`.
@@ -41,6 +40,7 @@ using TaskInput = std::variant<Split, ShuffleInput, RowRange>;
 
 struct ShuffleTarget {
   ShuffleId shuffle = 0;
+  ShuffleKey key = 0;
   std::uint32_t partitions = 1;  ///< Of the records in a run.
   std::uint32_t readers = 1;     ///< About how many tasks will read each run.
   CombinerRuns combiner_runs = CombinerRuns::once;
@@ -57,7 +57,13 @@ struct ProbeSpec {
   NodeId join = 0;
   std::uint32_t table_side = 0;
   std::uint32_t partitions = 0;  ///< Of that side's shuffle.
-  std::uint32_t runs = 0;
+  std::uint32_t edition = 0;     ///< Goes up when a rerun changes that shuffle's records.
+};
+
+/// A shuffle that the task reads, as an input or as a table.
+struct ShuffleSite {
+  ShuffleId shuffle = 0;
+  std::shared_ptr<const Whereabouts> whereabouts;
 };
 
 struct TaskSpec {
@@ -69,6 +75,8 @@ struct TaskSpec {
   std::vector<ProbeSpec> probes;
   std::uint64_t stage_bytes = 0;  ///< The input of all the stage's tasks.
   std::uint32_t stage_tasks = 1;
+  std::vector<ShuffleSite> sites{};
+  std::vector<Fault> faults{};
 };
 
 struct ShuffleOutput {
@@ -78,7 +86,7 @@ struct ShuffleOutput {
 
 struct TableUse {
   ShuffleId shuffle = 0;
-  std::uint64_t matched_rows = 0;  ///< Of the table, by all attempts so far.
+  std::vector<std::uint64_t> matched_rows;  ///< A bit for each row that any attempt on the worker has matched.
 };
 
 struct AttemptReport {
@@ -89,6 +97,7 @@ struct AttemptReport {
   Counters counters{};
   std::uint64_t input_digest = 0;  ///< If the shuffle that it read needs one.
   std::vector<TableUse> tables{};
+  std::vector<std::string> settings_read{};  ///< By a worker process, so far.
 };
 
 }  // namespace mr::detail

@@ -2,46 +2,23 @@
 
 #include <mr/detail/plan.hpp>
 
-#include <map>
-#include <mutex>
-
-#include "join/broadcast_table.hpp"
+#include "join/broadcast_tables.hpp"
 #include "memory/memory_limits.hpp"
 #include "memory/memory_pool.hpp"
 #include "storage/scratch.hpp"
 
 namespace mr::detail {
 
-/// A worker's tables, one for each shuffle that is broadcast. Thread-safe.
-class BroadcastTables {
- public:
-  /// Makes an unbuilt one on first use.
-  std::shared_ptr<BroadcastTable> get(ShuffleId shuffle, std::uint32_t partitions) {
-    const std::scoped_lock lock(mutex_);
-    std::shared_ptr<BroadcastTable>& table = tables_[shuffle];
-    if (!table) table = std::make_shared<BroadcastTable>(partitions);
-    return table;
-  }
-
-  void drop(ShuffleId shuffle) {
-    const std::scoped_lock lock(mutex_);
-    tables_.erase(shuffle);
-  }
-
- private:
-  std::mutex mutex_;
-  std::map<ShuffleId, std::shared_ptr<BroadcastTable>> tables_;
-};
-
-/// What the actors of one worker share while they run a job.
+/// What an attempt and its combiner work with. All but the pulse is shared with the worker's other attempts.
 struct Workspace {
   const Plan& plan;
-  const JobEnvironment job;
+  const JobEnvironment& job;
   const MemoryLimits& limits;
   MemoryPool& pool;
   Scratch& scratch;
-  BroadcastTables tables{};
-  std::atomic<bool> cancelled = false;
+  BroadcastTables& tables;
+  Pulse& pulse;
+  bool is_distributed;  ///< Blocks may leave the process, and tasks may run again, so all output gets checksums.
 };
 
 }  // namespace mr::detail

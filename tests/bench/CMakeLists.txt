@@ -1,3 +1,5 @@
 add_executable(bench-data data.cpp)
 add_executable(sort-with-comparator sort-with-comparator.cpp)
 target_link_libraries(sort-with-comparator PRIVATE mr::mr)
+add_executable(bench-coordinator coordinator.cpp)
+target_link_libraries(bench-coordinator PRIVATE mr_simulation)

@@ -182,6 +182,28 @@ TEST_F(Examples, ASortOfMoreRunsThanFilesMayBeOpen) {
   EXPECT_TRUE(read_output(out) == sorted(lines));
 }
 
+TEST_F(Examples, RunUnchangedOnWorkers) {
+  const std::string sales = "m1,2,north\nm2,5,south\nm1,4,south\n";
+  const std::string records = weather("1950", "-00111") + weather("1949", "+00124");
+  const std::string orders = dir.write("orders", "10,1,250\n11,2,50\n12,9,999\n");
+  const std::string customers = dir.write("customers", "1,Ann,north\n2,Bo,south\n");
+  const std::vector<std::tuple<std::string, Lines, std::string>> runs{
+      {"wordcount", {}, sales},
+      {"sales-by-model", {"-Darea=south"}, sales},
+      {"sales-by-area", {"-Dvariant=grouping-comparator"}, sales},
+      {"max-temperature", {}, records},
+      {"sort-by-temperature", {}, records},
+      {"sessions", {}, "1,0,a\n1,5000,b\n2,7,c\n"},
+      {"order-join", {customers}, read_file(orders)},
+      {"top-customers", {customers}, read_file(orders)},
+      {"pagerank", {"-Drounds=5", "--reducers=2"}, "a,b\nb,c\nc,a\na,c\n"}};
+  for (auto [name, arguments, input] : runs) {
+    const Lines expected = sorted(output_of(name, arguments, input));
+    arguments.emplace_back("--workers=2");
+    EXPECT_THAT(sorted(output_of(name, arguments, input)), AllOf(Not(IsEmpty()), expected)) << name;
+  }
+}
+
 TEST_F(Examples, TheCountersFileCannotBeAnInput) {
   EXPECT_EQ(Process({program("wordcount"), "--counters", dir.write("in", "a"), in, out}).finish().status, 2);
   EXPECT_EQ(read_file(in), "a");

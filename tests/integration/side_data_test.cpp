@@ -118,11 +118,12 @@ TEST_F(SideDataTest, OnlyUnleasedCopiesAreEvictedAndTheLeastRecentlyUsedFirst) {
     files.merge(detail::resolve_side_files({{dir.write(name, std::string(100, *name)), false}}));
   const auto cached = [&] {
     std::string names;
-    for (const auto& [name, file] : files) names += fs::exists(cache.path_of(file.content)) ? name : "";
+    for (const auto& [name, file] : files)
+      names += fs::exists(detail::SideCache::path_of(scratch.path(), file.content)) ? name : "";
     return names;
   };
-  const detail::File leased = cache.lease(files["a"]);
-  for (const char* name : {"b", "c", "d", "b"}) static_cast<void>(cache.lease(files[name]));
+  const detail::File leased = cache.lease(files["a"], files["a"].path);
+  for (const char* name : {"b", "c", "d", "b"}) static_cast<void>(cache.lease(files[name], files[name].path));
   EXPECT_EQ(cached(), "abcd");
   cache.evict();
   EXPECT_EQ(cached(), "ab");
@@ -142,16 +143,15 @@ TEST_F(SideDataTest, AJobHoldsItsCopiesWhileItRunsAndNoLonger) {
   EXPECT_FALSE(fs::exists(paths.at(0)));
 }
 
-TEST(SideReferences, ALeaseLastsFromAHostsFirstAttemptToItsLast) {
-  using Copies = std::vector<detail::SideReferences::Copy>;
+TEST(SideReferences, ALeaseLastsFromAWorkersFirstAttemptToItsLast) {
   detail::SideReferences references;
-  EXPECT_EQ(references.start({0, 0, 0}, 1, {"f"}), (Copies{{1, "f"}}));
-  EXPECT_EQ(references.start({0, 1, 0}, 1, {"f"}), Copies{});
-  EXPECT_EQ(references.start({0, 2, 0}, 2, {"f"}), (Copies{{2, "f"}}));
-  EXPECT_EQ(references.end({0, 0, 0}), Copies{});
-  EXPECT_EQ(references.end({0, 0, 0}), Copies{}) << "reported twice";
-  EXPECT_EQ(references.count({1, "f"}), 1);
-  EXPECT_EQ(references.end({0, 1, 0}), (Copies{{1, "f"}}));
+  EXPECT_EQ(references.start({0, 0, 0}, 1, {"f"}), Lines{"f"});
+  EXPECT_EQ(references.start({0, 1, 0}, 1, {"f"}), Lines{});
+  EXPECT_EQ(references.start({0, 2, 0}, 2, {"f"}), Lines{"f"});
+  EXPECT_EQ(references.end({0, 0, 0}), Lines{});
+  EXPECT_EQ(references.end({0, 0, 0}), Lines{}) << "a repeated report releases nothing";
+  EXPECT_EQ(references.end({0, 1, 0}), Lines{"f"});
+  EXPECT_THAT(references.holders(), ElementsAre(std::pair{detail::AttemptId{0, 2, 0}, 2}));
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ Process::Process(Lines arguments) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output_file().c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (captured_ / "out").c_str(), O_WRONLY | O_CREAT, 0600);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (captured_ / "err").c_str(), O_WRONLY | O_CREAT, 0600);
 
   // Tests that run in the background inherit ignored signals.
@@ -58,8 +58,7 @@ void Process::signal(int number) const { kill(pid_, number); }
 Process::Ending Process::wait() {
   int status = 0;
   waitpid(std::exchange(pid_, 0), &status, 0);
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), read_file(output_file()),
-          read_file(captured_ / "err")};
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), read_file(captured_ / "out"), errors()};
 }
 
 Process::Ending Process::finish() {

@@ -23,7 +23,6 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
-  [[nodiscard]] int input() const { return input_; }
   Process& feed(std::string_view bytes);
   void signal(int number) const;
 
@@ -32,7 +31,9 @@ class Process {
   /// Closes the input and waits.
   Ending finish();
 
-  [[nodiscard]] std::string output_file() const { return captured_ / "out"; }
+  [[nodiscard]] pid_t pid() const { return pid_; }
+  /// What it has written to stderr so far.
+  [[nodiscard]] std::string errors() const { return read_file(captured_ / "err"); }
 
  private:
   TempDir captured_;

@@ -30,7 +30,7 @@ class LineReaderTest : public ::testing::Test, TaskMemory {
  protected:
   Placed read(const Split& split) {
     Placed lines;
-    LineReader reader(split, *this, cancelled_);
+    LineReader reader(split, *this, pulse_);
     LineParser parser(reader);
     for (auto batch = parser.next_batch(); !batch.empty(); batch = parser.next_batch()) {
       for (std::size_t row = 0; row < batch.size(); ++row)
@@ -59,7 +59,7 @@ class LineReaderTest : public ::testing::Test, TaskMemory {
   TempDir dir_;
   MemoryLimits limits_{64 << 20, 1};
   MemoryPool pool_{limits_.budget};
-  std::atomic<bool> cancelled_ = false;
+  Pulse pulse_;
 };
 
 TEST_F(LineReaderTest, EveryLineIsReadOnceAtEverySplitOffset) {

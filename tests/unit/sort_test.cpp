@@ -122,7 +122,9 @@ RankRange range_of(const std::vector<std::vector<Rows>>& runs, std::size_t first
   for (std::uint32_t run = 0; run < runs.size(); ++run) {
     for (const Rows& block : runs[run]) fences[{{}, run}].push_back({block[0].first, block.size(), 1});
   }
-  return RankIndex({fences.begin(), fences.end()}, {.partitioning = Partitioning::by_rank}).range(first, end);
+  RankIndex::Runs fenced;
+  for (const auto& [id, of_run] : fences) fenced.push_back({id, 1, of_run});
+  return RankIndex(fenced, {.partitioning = Partitioning::by_rank}).range(first, end);
 }
 
 Rows rows_in(const RankRange& range, const std::vector<std::vector<Rows>>& runs) {

@@ -30,15 +30,15 @@ TEST_F(SpillTest, BlocksAreCompressedWhenThatPays) {
   const std::string noise = Random(1).text(100'000, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
   EXPECT_LT(spilled(repetitive).stored_size(), 1000);
   EXPECT_EQ(spilled(noise).stored_size(), noise.size());
-  EXPECT_EQ(unpack(spilled(repetitive), scratch, pool).view(), repetitive);
-  EXPECT_EQ(unpack(spilled(noise), scratch, pool).view(), noise);
+  EXPECT_EQ(unpack(spilled(repetitive), pool).view(), repetitive);
+  EXPECT_EQ(unpack(spilled(noise), pool).view(), noise);
   EXPECT_EQ(names_in(dir.path()), Lines{}) << "spill files have no names";
 }
 
 TEST_F(SpillTest, AFlippedBitIsNoticed) {
   const Block block = spilled("some records");
   block.bytes.data()[3] ^= 1;
-  EXPECT_THROW(unpack(block, scratch, pool), Error);
+  EXPECT_THROW(unpack(block, pool), Error);
 }
 
 TEST(MemoryPool, RecyclesBuffersAndKeepsTheStoreWithinItsLimit) {

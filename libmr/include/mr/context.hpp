@@ -39,6 +39,9 @@ class Context {
   /// How many attempts at this task came before.
   [[nodiscard]] std::uint32_t attempt() const { return scope_.id.attempt; }
 
+  /// Tells a worker that a long call is getting on, so that --task-timeout does not end it. Every row does the same.
+  void progress() const { scope_.pulse.beat(); }
+
  private:
   friend detail::Scope& scope_of(Context& context) { return context.scope_; }
 

@@ -25,6 +25,16 @@ struct KeptShuffle {
   /// Null if there is no such one any more.
   static std::shared_ptr<KeptShuffle> find(std::uint64_t id);
 
+  /// What a job function may ask of a cached dataset, and so what a worker process has to be told.
+  struct Summary {
+    std::uint64_t id;
+    bool ready;
+    std::uint32_t partitions;
+    ShuffleSize size;
+  };
+  /// The one that it describes, or a stand-in if that is in another process.
+  static std::shared_ptr<KeptShuffle> find(const Summary& summary);
+
   void check_ready() const;
 
   std::uint64_t id;
@@ -98,8 +108,12 @@ class Cached {
 
 template <class K, class V>
 struct Codec<Cached<K, V>> {
-  static std::uint64_t encode(const Cached<K, V>& cached) { return cached.kept_->id; }
-  static Cached<K, V> decode(std::uint64_t id) { return Cached<K, V>(detail::KeptShuffle::find(id)); }
+  using Summary = detail::KeptShuffle::Summary;
+
+  static Summary encode(const Cached<K, V>& cached) {
+    return {cached.kept_->id, cached.kept_->ready, cached.kept_->partitions, cached.kept_->size};
+  }
+  static Cached<K, V> decode(const Summary& summary) { return Cached<K, V>(detail::KeptShuffle::find(summary)); }
 };
 
 }  // namespace mr

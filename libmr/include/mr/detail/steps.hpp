@@ -131,8 +131,10 @@ class FusedChain final : public Receiver<In> {
   }
 
   void push(std::span<const In> rows, std::size_t& position) override {
+    Pulse& pulse = scope_of(context_).pulse;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       position = i;
+      pulse.beat();
       if constexpr (kChecksViews<In>) {
         if (scope_of(context_).job.check_views) {
           From<0>{*this}(std::as_const(std::make_unique<Kept<In>>(rows[i])->value));

@@ -4,6 +4,7 @@
 #include <mr/detail/batch_writer.hpp>
 #include <mr/detail/buffer.hpp>
 #include <mr/detail/counter_table.hpp>
+#include <mr/detail/pulse.hpp>
 
 namespace mr::detail {
 
@@ -35,8 +36,8 @@ struct JobEnvironment {
 /// What any user code runs in: a task, its combiner, or a thread that helps it.
 class Scope {
  public:
-  Scope(AttemptId attempt, std::uint32_t stage_tasks, const JobEnvironment& environment)
-      : id(attempt), tasks(stage_tasks), job(environment) {}
+  Scope(AttemptId attempt, std::uint32_t stage_tasks, const JobEnvironment& environment, Pulse& attempt_pulse)
+      : id(attempt), tasks(stage_tasks), job(environment), pulse(attempt_pulse) {}
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
   virtual ~Scope() = default;
@@ -47,6 +48,7 @@ class Scope {
   const AttemptId id;
   const std::uint32_t tasks;
   const JobEnvironment& job;
+  Pulse& pulse;
   /// Set while a row is worked on that the reader has already passed.
   std::optional<RowPlace> earlier_row;
   CounterTable counters;
@@ -65,7 +67,7 @@ class Task : public Scope {
   [[nodiscard]] virtual BatchWriter& shuffle_writer(ShuffleId shuffle) = 0;
   [[nodiscard]] virtual ByteSink& text_writer(OutputId output) = 0;
 
-  /// Ends a batch of input: operators finish the work that they put off. Throws if the job was cancelled.
+  /// Ends a batch of input: operators finish the work that they put off. Throws if the attempt was cancelled.
   virtual void settle() = 0;
   virtual void count(Builtin counter, std::uint64_t amount) = 0;
   /// Counts records that leave the task, as map or as reduce output.

@@ -1,0 +1,58 @@
+/// The places where a worker can run.
+#pragma once
+
+#include "worker/launcher.hpp"
+
+namespace mr::actors {
+
+/// One life of a worker, as its agent sees it. The worker and its leases end with this object. Calls throw what
+/// failed, and NetworkError if the worker may be lost.
+class HostedWorker {
+ public:
+  HostedWorker() = default;
+  HostedWorker(const HostedWorker&) = delete;
+  HostedWorker& operator=(const HostedWorker&) = delete;
+  virtual ~HostedWorker() = default;
+
+  [[nodiscard]] virtual WorkerJoined joined() const = 0;
+  /// Where messages for its launcher go. What that sends comes to the agent.
+  [[nodiscard]] virtual const Address& launcher() const = 0;
+
+  /// In the cache of its host.
+  virtual void lease(const std::vector<SideFile>& files) = 0;
+  virtual void end_lease(const EndLease& end) = 0;
+
+  /// For when the agent has got `end`, which is Disconnected. The cause is empty unless the process has died.
+  [[nodiscard]] virtual Loss autopsy(const Envelope& end) = 0;
+};
+
+/// Starts a worker for the calling agent. Throws what failed.
+using Host = std::function<std::unique_ptr<HostedWorker>(Self&, WorkerId)>;
+
+/// What all of a session's hosts need. It outlives their workers.
+struct HostContext {
+  const Options& options;
+  WorkerSetup setup;  ///< All but the id.
+  const Network& workers;
+  MemoryPool& pool;
+};
+
+/// The name of this program, and a path by which it can be read even if it was replaced.
+std::string program_name();
+inline constexpr const char* kThisProgram = "/proc/self/exe";
+
+Host this_process(Worker& worker, const Options& options, FindJob find_job);
+Host child_process(const HostContext& context);
+
+/// What a node needs before it can start a worker.
+struct Shipment {
+  /// Hashes this program and the libraries. Throws Error if one cannot be read.
+  explicit Shipment(const std::vector<std::string>& library_lists);
+
+  SideFile program;
+  std::map<std::string, SideFile> libraries;
+};
+
+Host remote_node(const HostContext& context, const Network& nodes, Endpoint node, const Shipment& shipment);
+
+}  // namespace mr::actors

@@ -1,0 +1,16 @@
+/// How a worker process says on stderr which record it died of.
+#pragma once
+
+#include <pthread.h>
+
+#include <chrono>
+
+namespace mr::actors {
+
+/// From now on, a crash in an attempt names its place, and then takes its usual course.
+void name_place_of_crashes();
+
+/// User code cannot be interrupted, so this has the thread name its place, and ends the process.
+[[noreturn]] void die_of_stuck(pthread_t thread, std::chrono::milliseconds timeout);
+
+}  // namespace mr::actors

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <atomic>
+
+namespace mr::detail {
+
+/// How an attempt shows that it is getting on, and learns that it is no longer wanted. Thread-safe.
+class Pulse {
+ public:
+  /// Cheap enough for every row.
+  void beat() { has_beaten_.store(true, std::memory_order_relaxed); }
+  /// Throws if the attempt was cancelled.
+  void check_wanted() const;
+  void check() {
+    beat();
+    check_wanted();
+  }
+
+  /// True if there was a beat since the last call.
+  [[nodiscard]] bool take_beat() { return has_beaten_.exchange(false, std::memory_order_relaxed); }
+  void cancel() { is_cancelled_ = true; }
+
+ private:
+  // Written for every row, so it shares its cache line with nothing else.
+  alignas(64) std::atomic<bool> has_beaten_ = true;
+  std::atomic<bool> is_cancelled_ = false;
+};
+
+}  // namespace mr::detail

@@ -1,0 +1,34 @@
+/// Non-blocking TCP sockets.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+
+#include "network/endpoint.hpp"
+#include "storage/file.hpp"
+
+namespace mr::detail {
+
+/// The peer could not be reached, or is gone. Another try may succeed.
+class NetworkError : public PlacedError {
+ public:
+  using PlacedError::PlacedError;
+};
+
+/// Waits until a descriptor has the given events of poll(2). Throws NetworkError if it gives up.
+using Wait = std::function<void(int, short)>;
+
+/// Tries each address of the host in turn. Throws NetworkError.
+File connect_to(const Endpoint& endpoint, const Wait& wait);
+
+/// On the first port of the range that is free. Throws Error.
+File listen_on(const std::string& host, PortRange ports);
+/// Nullopt if no client waits, or it cannot be taken now.
+std::optional<File> accept_from(const File& listener);
+
+std::uint16_t local_port(const File& socket);
+/// True if both ends have one address.
+bool stays_on_host(const File& socket);
+
+}  // namespace mr::detail

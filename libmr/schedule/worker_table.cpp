@@ -1,0 +1,64 @@
+#include "schedule/worker_table.hpp"
+
+namespace mr::detail {
+
+template <class Change>
+void WorkerTable::change(WorkerId id, Change apply) {
+  Worker& worker = workers_.at(id);
+  free_.erase({worker.running.size(), id});
+  apply(worker);
+  if (worker.running.size() < worker.slots && !worker.is_reserved && !worker.is_barred)
+    free_.emplace(worker.running.size(), id);
+}
+
+void WorkerTable::add(const Peer& peer, std::string name, std::uint32_t slots) {
+  workers_.try_emplace(peer.id, Worker{peer, std::move(name)});
+  change(peer.id, [&](Worker& worker) { worker.slots = slots; });
+}
+
+WorkerTable::Worker WorkerTable::remove(WorkerId worker) {
+  Worker removed = std::move(workers_.extract(worker).mapped());
+  free_.erase({removed.running.size(), worker});
+  barred_ -= removed.is_barred ? 1 : 0;
+  return removed;
+}
+
+std::optional<WorkerId> WorkerTable::least_busy(WorkerId except) const {
+  for (const auto& [running, worker] : free_) {
+    if (worker != except) return worker;
+  }
+  return std::nullopt;
+}
+
+void WorkerTable::occupy(WorkerId worker, const AttemptId& attempt, bool alone) {
+  change(worker, [&](Worker& state) {
+    state.running.insert(attempt);
+    state.is_reserved = alone;
+  });
+}
+
+void WorkerTable::vacate(WorkerId worker, const AttemptId& attempt) {
+  change(worker, [&](Worker& state) {
+    state.running.erase(attempt);
+    state.is_reserved = false;
+  });
+}
+
+void WorkerTable::bar(WorkerId worker) {
+  change(worker, [&](Worker& state) { barred_ += std::exchange(state.is_barred, true) ? 0 : 1; });
+}
+
+std::optional<WorkerId> WorkerTable::blame(WorkerId reader, WorkerId holder, Time now) {
+  constexpr Time kPatience = std::chrono::seconds(2);
+  Worker& from = workers_.at(reader);
+  Worker& to = workers_.at(holder);
+  const Time first = first_failures_.try_emplace(std::minmax(reader, holder), now).first->second;
+  if (now - first < kPatience) return std::nullopt;
+  from.failed_links.insert(holder);
+  to.failed_links.insert(reader);
+  if (from.failed_links.size() != to.failed_links.size())
+    return from.failed_links.size() > to.failed_links.size() ? reader : holder;
+  return from.outputs.size() < to.outputs.size() ? reader : holder;
+}
+
+}  // namespace mr::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "schedule/orders.hpp"
+#include "schedule/shuffle_ledger.hpp"
+
+namespace mr::detail {
+
+/// A job's workers: what runs on each, which has a free slot, and which is to blame for a link that is cut.
+class WorkerTable {
+ public:
+  struct Worker {
+    Peer peer;
+    std::string name;  ///< For people; empty for the one in the driver's process.
+    std::uint32_t slots = 1;
+    std::set<AttemptId> running{};
+    std::set<TaskId> outputs{};  ///< The tasks whose committed runs it holds.
+    bool is_reserved = false;    ///< For the one attempt that it runs.
+    bool is_barred = false;
+    std::set<WorkerId> failed_links{};
+  };
+
+  /// Also changes the slots of one that is known.
+  void add(const Peer& peer, std::string name, std::uint32_t slots);
+  Worker remove(WorkerId worker);
+  [[nodiscard]] bool contains(WorkerId worker) const { return workers_.contains(worker); }
+  [[nodiscard]] const Worker& operator[](WorkerId worker) const { return workers_.at(worker); }
+
+  /// Of those with a free slot, the one that runs least.
+  [[nodiscard]] std::optional<WorkerId> least_busy(WorkerId except = 0) const;
+  void occupy(WorkerId worker, const AttemptId& attempt, bool alone);
+  void vacate(WorkerId worker, const AttemptId& attempt);
+  void add_output(WorkerId worker, TaskId task) { workers_.at(worker).outputs.insert(task); }
+  void remove_output(WorkerId worker, TaskId task) { workers_.at(worker).outputs.erase(task); }
+
+  /// It starts nothing more, and still serves its runs.
+  void bar(WorkerId worker);
+  [[nodiscard]] bool all_barred() const { return barred_ != 0 && barred_ == workers_.size(); }
+
+  /// Notes a failed fetch. Returns the worker to give up, once fetches between the two have failed for so long that
+  /// the death of either would be known: the one with more failed links, or else with less to lose.
+  [[nodiscard]] std::optional<WorkerId> blame(WorkerId reader, WorkerId holder, Time now);
+
+ private:
+  template <class Change>
+  void change(WorkerId id, Change apply);
+
+  std::map<WorkerId, Worker> workers_;
+  std::set<std::pair<std::size_t, WorkerId>> free_;  ///< By how much they run.
+  std::size_t barred_ = 0;
+  std::map<std::pair<WorkerId, WorkerId>, Time> first_failures_;
+};
+
+}  // namespace mr::detail

@@ -1,0 +1,16 @@
+# The code that threads share, built again with ThreadSanitizer. CAF is left out: it would report races that are none.
+set(shared encoding/hash.cpp encoding/text_values.cpp join/broadcast_table.cpp memory/memory_pool.cpp shuffle/spill.cpp side_data/archive.cpp
+  side_data/side_cache.cpp side_data/side_leases.cpp storage/file.cpp storage/input_files.cpp storage/scratch.cpp
+  task/pulse.cpp)
+list(TRANSFORM shared PREPEND ${PROJECT_SOURCE_DIR}/libmr/)
+add_library(mr_shared_code OBJECT ${shared} ${PROJECT_SOURCE_DIR}/testing/files.cpp)
+set_target_properties(mr_shared_code PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_include_directories(mr_shared_code PUBLIC ${PROJECT_SOURCE_DIR}/libmr ${PROJECT_SOURCE_DIR}/testing/include)
+target_compile_options(mr_shared_code PUBLIC -fsanitize=thread -O1 -g1)
+target_link_options(mr_shared_code PUBLIC -fsanitize=thread)
+target_link_libraries(mr_shared_code
+  PUBLIC mr_headers Boost::filesystem fmt::fmt deps::archive deps::isal deps::lz4 deps::xxhash)
+
+add_executable(thread-tests thread_test.cpp)
+target_link_libraries(thread-tests PRIVATE mr_shared_code GTest::gtest_main)
+gtest_discover_tests(thread-tests DISCOVERY_MODE PRE_TEST)
