@@ -100,6 +100,7 @@ struct Missing {
 
 struct Chunk {
   SideFile file;
+  std::uint64_t offset = 0;
   Buffer bytes;
   bool is_last = false;
 };

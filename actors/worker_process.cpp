@@ -88,14 +88,16 @@ WorkerProcess::WorkerProcess(const Program& program, const WorkerSetup& setup) {
   try {
     pollfd answer{setup_socket->descriptor(), POLLIN, 0};
     if (TEMP_FAILURE_RETRY(poll(&answer, 1, kStartTimeoutMs)) != 1) throw Error("no answer");
-    joined_ = std::get<WorkerJoined>(read_message(answer.fd));
+    joined_ = expect<WorkerJoined>(read_message(answer.fd));
+  } catch (const RelayedFailure&) {
+    end();
+    throw;
   } catch (const std::exception&) {
     const std::string cause = autopsy().cause;
     end();
     const std::string message =
         fmt::format("{} did not start as a worker: {}", program.name, cause.empty() ? "it gave no answer." : cause);
-    if (signal_ == SIGKILL || signal_ == SIGTERM || cause.find("Address already in use") != std::string::npos)
-      throw TransientError(message);
+    if (signal_ == SIGKILL || signal_ == SIGTERM) throw TransientError(message);
     throw Error(message + (cause.find("shared librar") == std::string::npos
                                ? ""
                                : "\nInstall that library there, or ship it with --libs."));

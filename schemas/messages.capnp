@@ -408,8 +408,9 @@ struct TaskSpec {
   probes @5 :List(Probe);
   stageBytes @6 :UInt64;
   stageTasks @7 :UInt32;
-  sites @8 :List(ShuffleSite);
-  faults @9 :List(Fault);  # For tests.
+  slotBytes @8 :UInt64;
+  sites @9 :List(ShuffleSite);
+  faults @10 :List(Fault);  # For tests.
 
   struct ShuffleTarget {
     shuffle @0 :UInt32;
@@ -542,8 +543,9 @@ struct Contents {
 
 struct Chunk {
   file @0 :SideFile;
-  bytes @1 :Attached;
-  isLast @2 :Bool;
+  offset @1 :UInt64;
+  bytes @2 :Attached;
+  isLast @3 :Bool;
 }
 
 struct WorkerSetup {

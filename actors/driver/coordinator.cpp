@@ -48,6 +48,7 @@ class Coordinator {
     if (now() - last_tick_ >= kTick) {
       scheduler_.tick(last_tick_ = now());
       cluster_.datasets().retry_copies();
+      muster_.check_deadlines();
     }
     Cluster::Seat* const seat = envelope ? cluster_.seat_of(envelope->sender) : nullptr;
     if (seat == nullptr || muster_.handle(*seat, envelope->message)) return;

@@ -18,9 +18,27 @@ std::string described(const Cluster::Seat& seat, const std::string& message) {
 Muster::Muster(Cluster& cluster, const JobSpec& job, const Options& options)
     : cluster_(cluster), job_(job), options_(options) {
   cluster_.open();
+  cluster_.datasets().restart_copies();
   end_last_job();  // For the datasets whose handles have gone since.
   for (const Cluster::Seat& seat : cluster_.seats()) {
-    if (seat.worker) cluster_.self().send(seat.agent, job_);
+    if (seat.worker) offer_job(seat);
+  }
+}
+
+void Muster::offer_job(const Cluster::Seat& seat) {
+  cluster_.self().send(seat.agent, job_);
+  if (options_.is_distributed()) asked_[seat.worker.value().peer.id] = Clock::now();
+}
+
+void Muster::check_deadlines() {
+  while (true) {
+    const auto late = std::ranges::find_if(
+        asked_, [&](const auto& asked) { return Clock::now() - asked.second > options_.task_timeout; });
+    if (late == asked_.end()) return;
+    listener_.lost(late->first, {});
+    vacate(*cluster_.seat_of(late->first),
+           {Failure::Kind::transient, "it did not take on the job within --task-timeout. Does a mount hang there?"},
+           kRetryDelay);
   }
 }
 
@@ -38,10 +56,10 @@ Capacity Muster::gather() {
   constexpr std::chrono::seconds kPatience(1);
   std::optional<Clock::time_point> first_ready;
   const auto is_due = [&](const Cluster::Seat& seat) {
-    if (seat.worker) return !ready_.contains(seat.worker->peer.id);
-    return job_.number == 1 && !seat.problem && Clock::now() - *first_ready < kPatience;
+    return seat.worker ? !ready_.contains(seat.worker->peer.id) : job_.number == 1 && !seat.problem;
   };
-  while (ready_.empty() || std::ranges::any_of(cluster_.seats(), is_due)) {
+  while (ready_.empty() || (Clock::now() - *first_ready < kPatience && std::ranges::any_of(cluster_.seats(), is_due))) {
+    check_deadlines();
     const std::optional<Envelope> envelope = cluster_.self().receive_within(kRetryDelay);
     Cluster::Seat* const seat = envelope ? cluster_.seat_of(envelope->sender) : nullptr;
     if (seat != nullptr) handle(*seat, envelope->message);
@@ -70,7 +88,7 @@ void Muster::tell_ready(const Cluster::Seat& seat) const {
 bool Muster::handle(Cluster::Seat& seat, const Message& message) {
   if (const auto* joined = std::get_if<WorkerJoined>(&message)) {
     cluster_.seat_worker(seat, *joined);
-    cluster_.self().send(seat.agent, job_);
+    offer_job(seat);
   } else if (const auto* answer = std::get_if<JobAnswer>(&message)) {
     if (answer->job == job_.number) take_answer(seat, *answer);
   } else if (const auto* share = std::get_if<Slots>(&message)) {
@@ -95,10 +113,14 @@ bool Muster::handle(Cluster::Seat& seat, const Message& message) {
 }
 
 void Muster::take_answer(Cluster::Seat& seat, const JobAnswer& answer) {
+  asked_.erase(seat.worker.value().peer.id);
+  // A host that has restarted may not have its mounts yet.
+  if (answer.failure && have_worked_.contains(&seat)) return vacate(seat, *answer.failure, std::chrono::seconds(2));
   if (answer.failure) throw RelayedFailure({answer.failure->kind, described(seat, answer.failure->message)});
   if (std::exchange(seat.problem, std::nullopt) && !options_.quiet)
     report(fmt::format("Note: {} has joined.\n", seat.name));
-  ready_.insert(seat.worker.value().peer.id);
+  ready_.insert(seat.worker->peer.id);
+  have_worked_.insert(&seat);
   tell_ready(seat);
 }
 
@@ -112,6 +134,7 @@ void Muster::dismiss(const Dismiss& order) {
 
 void Muster::vacate(Cluster::Seat& seat, const Failure& problem, Time delay) {
   if (!ready_.empty()) last_with_worker_ = Clock::now();
+  if (seat.worker) asked_.erase(seat.worker->peer.id);
   const bool was_ready = seat.worker && ready_.erase(seat.worker->peer.id) != 0;
   if (!options_.quiet && (was_ready || !seat.problem)) {
     report(fmt::format(

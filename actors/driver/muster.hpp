@@ -27,10 +27,13 @@ class Muster {
   /// False if the message is not about the worker itself. Throws if a host refuses the job, or none is left.
   bool handle(Cluster::Seat& seat, const Message& message);
   void dismiss(const Dismiss& order);
+  /// Due now and then. Gives up the workers that do not answer the job, as when a mount hangs.
+  void check_deadlines();
 
  private:
   using Clock = std::chrono::steady_clock;
 
+  void offer_job(const Cluster::Seat& seat);
   void take_answer(Cluster::Seat& seat, const JobAnswer& answer);
   void tell_ready(const Cluster::Seat& seat) const;
   void vacate(Cluster::Seat& seat, const Failure& problem, Time delay);
@@ -40,7 +43,9 @@ class Muster {
   const JobSpec& job_;
   const Options& options_;
   Listener listener_;
+  std::map<WorkerId, Clock::time_point> asked_;  ///< Until they answer.
   std::set<WorkerId> ready_;
+  std::set<const Cluster::Seat*> have_worked_;
   Clock::time_point last_with_worker_ = Clock::now();
 };
 

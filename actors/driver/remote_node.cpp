@@ -71,9 +71,9 @@ class WorkerOnNode final : public HostedWorker {
         if (has_more && unanswered < kWindow) {
           const Buffer buffer = pool_.allocate(kChunkBytes);
           const std::size_t size = file.read_at(offset, {buffer.data(), buffer.size()});
-          offset += size;
           has_more = size != 0;
-          agent_.send(node_.out(), Chunk{side_file, buffer.slice(0, size), !has_more});
+          agent_.send(node_.out(),
+                      Chunk{side_file, std::exchange(offset, offset + size), buffer.slice(0, size), !has_more});
           ++unanswered;
         } else {
           --unanswered;

@@ -85,6 +85,7 @@ struct Session::State {
     for (const auto& [name, file] : side_files) inputs.push_back({{file.path, file.path}});
     if (options.counters_file) check_not_an_input(*options.counters_file, inputs);
     JobOutputs outputs(plan.outputs, options.overwrite ? IfExists::replace : IfExists::refuse, inputs);
+    if (!options.nodes.empty()) outputs.open_to_parents_writers();
     const std::vector<Spool> spools =
         prepare_inputs(sources.files, options.is_distributed() ? Readers::other_processes : Readers::this_process,
                        options.nodes.empty() ? spool_in(*options.scratch) : spool_beside(outputs));

@@ -37,15 +37,16 @@ class Tenant {
     for (const SideFile& file : lease.files) {
       if (!leases_.lease_cached(file.content)) missing.contents.push_back(file.content);
     }
-    upload_.reset();
     self_.send(driver_.out(), missing);
   }
 
   void serve(const Chunk& chunk) {
+    if (chunk.offset != 0 && !upload_) throw Error("an upload goes on that has failed.");
     try {
-      if (!upload_) upload_.emplace(spool_in(scratch())());
-      upload_->file.write_at(upload_->file.version().size, chunk.bytes.view());
+      if (chunk.offset == 0) upload_.emplace(spool_in(scratch())());
+      upload_->file.write_at(chunk.offset, chunk.bytes.view());
     } catch (const PlacedError& error) {
+      upload_.reset();
       throw ScratchError(error.what());
     }
     if (chunk.is_last) {

@@ -44,6 +44,11 @@ void name_place_of_crashes() {
   for (const int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP}) name_place_on(signal);
 }
 
+SpareStack::SpareStack() : memory_(static_cast<std::size_t>(SIGSTKSZ) + (32 << 10)) {
+  const stack_t spare{memory_.data(), 0, memory_.size()};
+  sigaltstack(&spare, &earlier_);
+}
+
 void die_of_stuck(pthread_t thread, std::chrono::milliseconds timeout) {
   report(
       fmt::format("libmr: a task made no progress for {:g} s. If it is only slow, call Context::progress() or raise "

@@ -90,6 +90,7 @@ class Launcher {
     const Address actor =
         self_.spawn([spec, watched, job = job_, &worker = worker_, launcher = self_.address()](Self& self) {
           watched->thread = pthread_self();
+          const SpareStack for_crashes;
           self.send(launcher, run_mapper_or_reducer(self, spec, worker, *job, watched->pulse));
         });
     running_.emplace(actor.id, Running{spec.id, watched});

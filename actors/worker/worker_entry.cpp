@@ -26,10 +26,15 @@ std::optional<std::vector<NamedJob>>& registry() {
 
 void check_shared_files(const JobSpec& spec) {
   const auto refuse = [](const std::string& what) {
-    throw Error(what + "\nInputs and outputs have to be on storage that all hosts share, at the same path.");
+    throw Error(what + (errno != EACCES
+                            ? "\nInputs and outputs have to be on storage that all hosts share, at the same path."
+                            : fmt::format("\nThe worker runs as user {}, who has to be able to read the inputs and to "
+                                          "write beside the output.",
+                                          geteuid())));
   };
   struct stat status {};
   for (const InputFile& input : spec.inputs) {
+    errno = 0;
     if (stat(input.path.c_str(), &status) != 0 || access(input.path.c_str(), R_OK) != 0)
       refuse(fmt::format("cannot read the input {}: {}.", input.path, std::generic_category().message(errno)));
     if (version_of(status) != input.version)
@@ -69,6 +74,9 @@ void serve_connection(Self& self, std::unique_ptr<TlsStream> stream, Worker& wor
   Message first = from_frame(channel.receive());
   if (!std::holds_alternative<Attach>(first))
     serve_fetcher(self, channel, std::move(first), worker.shuffle, worker.pool);
+  // Nobody else knows the port until the driver has attached.
+  static std::atomic_flag has_driver;
+  if (has_driver.test_and_set()) return;
   const Link driver(self, std::move(channel));
   run_launcher(self, worker, driver.out(), rebuild);
   _exit(kDriverIsGone);  // Its scratch files have no names, so nothing is left to clean up.
@@ -98,6 +106,11 @@ void serve_connection(Self& self, std::unique_ptr<TlsStream> stream, Worker& wor
     system.self().spawn([stream = std::make_shared<std::unique_ptr<TlsStream>>(listener.accept()),
                          &worker](Self& self) { serve_connection(self, std::move(*stream), worker); });
   }
+} catch (const PortsInUse& error) {
+  write_message(
+      kSetupDescriptor,
+      Failure{Failure::Kind::busy, fmt::format("it has no free port among its --worker-ports: {}", error.what())});
+  _exit(1);
 } catch (...) {
   report(current_failure().message + "\n");
   _exit(1);

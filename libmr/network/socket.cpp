@@ -96,8 +96,11 @@ File listen_on(const std::string& host, PortRange ports) {
       if (error == EADDRINUSE) break;
     }
   }
-  errno = error;
-  fail_io(to_string({host, ports.first}) + (ports.last == ports.first ? "" : fmt::format("-{}", ports.last)), "listen");
+  const std::string message = fmt::format("cannot listen on {}{}: {}.", to_string({host, ports.first}),
+                                          ports.last == ports.first ? "" : fmt::format("-{}", ports.last),
+                                          std::generic_category().message(error));
+  if (error == EADDRINUSE) throw PortsInUse(message);
+  throw PlacedError(message);
 }
 
 std::optional<File> accept_from(const File& listener) {

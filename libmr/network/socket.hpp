@@ -16,13 +16,18 @@ class NetworkError : public PlacedError {
   using PlacedError::PlacedError;
 };
 
+class PortsInUse : public PlacedError {
+ public:
+  using PlacedError::PlacedError;
+};
+
 /// Waits until a descriptor has the given events of poll(2). Throws NetworkError if it gives up.
 using Wait = std::function<void(int, short)>;
 
 /// Tries each address of the host in turn. Throws NetworkError.
 File connect_to(const Endpoint& endpoint, const Wait& wait);
 
-/// On the first port of the range that is free. Throws Error.
+/// On the first port of the range that is free. Throws PortsInUse, or another Error.
 File listen_on(const std::string& host, PortRange ports);
 /// Nullopt if no client waits, or it cannot be taken now.
 std::optional<File> accept_from(const File& listener);

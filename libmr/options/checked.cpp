@@ -53,6 +53,11 @@ std::vector<Endpoint> endpoints_of(const std::vector<std::string>& lists) {
       require(seen.insert(to_string(node)).second, fmt::format("--nodes names {} twice.", to_string(node)));
     }
   }
+  const auto is_loopback = [](const Endpoint& node) {
+    return node.host == "localhost" || node.host == "::1" || node.host.starts_with("127.");
+  };
+  require(std::ranges::all_of(nodes, is_loopback) || std::ranges::none_of(nodes, is_loopback),
+          "nodes reach each other by the names in --nodes, so one cannot be localhost.\nGive this host's own name.");
   require(nodes.size() <= Options::kMaxWorkers, fmt::format("--nodes takes up to {} nodes.", Options::kMaxWorkers));
   return nodes;
 }

@@ -98,6 +98,14 @@ void Datasets::retry_copies() {
   forget_copies([](const Copying& copy) { return copy.has_failed; });
 }
 
+bool Datasets::depend_on(WorkerId worker) const {
+  return std::ranges::any_of(datasets_, [&](const auto& dataset) {
+    return std::ranges::any_of(dataset.second.parts, [&](const Part& part) {
+      return part.holders.size() == 1 && (worker == 0 || part.holders.front() == worker);
+    });
+  });
+}
+
 void Datasets::forget_copies(const std::function<bool(const Copying&)>& is_over) {
   std::erase_if(copying_, [&](const auto& entry) {
     const Copying& copy = entry.second;

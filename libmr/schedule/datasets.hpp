@@ -41,6 +41,12 @@ class Datasets {
   /// False if the copy was no longer wanted.
   bool end_copy(std::uint64_t ticket, Copy outcome);
   void retry_copies();
+  /// For when their reports may have been missed. A copy that is made twice does no harm.
+  void restart_copies() {
+    forget_copies([](const Copying& /*any*/) { return true; });
+  }
+  /// True if a part would be lost with that worker; with 0, with some worker.
+  [[nodiscard]] bool depend_on(WorkerId worker = 0) const;
   /// True if every part that can have two copies has them, as of the last `start_copies`.
   [[nodiscard]] bool are_safe() const { return copying_.empty(); }
 

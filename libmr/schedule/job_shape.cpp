@@ -77,7 +77,8 @@ void JobShape::decide_broadcast(NodeId join) {
 
 TaskSpec JobShape::spec_for(const AttemptId& attempt) {
   const StageState& stage = stages_[attempt.stage];
-  TaskSpec spec{attempt, stage.shape.nodes, inputs_of(stage, attempt.task), {}, {}, {}, stage.input_bytes, stage.tasks};
+  TaskSpec spec{attempt,           stage.shape.nodes, inputs_of(stage, attempt.task), {}, {}, {},
+                stage.input_bytes, stage.tasks,       capacity_.limits.slot_bytes};
   for (const ShuffleId shuffle : stage.shape.reads) spec.sites.push_back(site_of(shuffle));
   for (const ShuffleId shuffle : stage.shape.shuffles) spec.shuffles.push_back(target_for(shuffle, stage));
   for (const OutputId output : stage.shape.outputs) spec.files.push_back({output, {}});

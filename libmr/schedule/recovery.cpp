@@ -35,12 +35,16 @@ void Scheduler::fail_fetch(WorkerId reader, const Failure& failure, Time now) {
   if (holder == 0 || !options_.is_distributed()) return fail(failure);
   if (!workers_.contains(holder) || (reader != 0 && !workers_.contains(reader))) return;
   if (failure.kind == Failure::Kind::damaged) return dismiss(holder, failure.message, false);
-  if (const std::optional<WorkerId> guilty = workers_.blame(reader == 0 ? holder : reader, holder, now)) {
-    dismiss(*guilty,
-            fmt::format("{} cannot fetch from {}: {}", reader == 0 ? "the driver" : workers_[reader].name,
-                        workers_[holder].name, failure.message),
-            true);
-  }
+  const WorkerId near_end = reader == 0 ? holder : reader;
+  std::optional<WorkerId> guilty = workers_.blame(near_end, holder, now);
+  if (!guilty) return;
+  // What only one worker has of a cached dataset cannot be made again.
+  const WorkerId other = guilty == holder ? near_end : holder;
+  if (datasets_.depend_on(*guilty) && !datasets_.depend_on(other)) guilty = other;
+  dismiss(*guilty,
+          fmt::format("{} cannot fetch from {}: {}", reader == 0 ? "the driver" : workers_[reader].name,
+                      workers_[holder].name, failure.message),
+          true);
 }
 
 Failure Scheduler::placed(const AttemptId& id, const std::string& worker, Failure failure,
@@ -62,6 +66,7 @@ void Scheduler::lose_worker(WorkerId worker, const Loss& loss) {
   ++setbacks_;
   if (!workers_.contains(worker)) return;
   ++tally_[Builtin::LOST_WORKERS];
+  ticks_since_loss_ = 0;
   const WorkerTable::Worker lost = workers_.remove(worker);
   for (const AttemptId& id : lost.running) {
     running_.erase(id);
@@ -108,6 +113,12 @@ void Scheduler::judge_loss(const AttemptId& id, const std::string& worker, const
                fmt::format("the task that reads {} {}. The last time:\n{}", shape_.describe_input(task_of(id)),
                            is_guilty ? "keeps crashing its worker" : "keeps losing its worker", loss.cause)},
               fmt::format(", tried {} times", is_guilty ? task.failures : task.losses)));
+}
+
+/// Not while a cached dataset has a single copy, and a second is on its way or a worker for it may be.
+bool Scheduler::may_risk_a_crash() const {
+  constexpr std::uint32_t kTicksForARestart = 20;
+  return !datasets_.depend_on() || (datasets_.are_safe() && ticks_since_loss_ > kTicksForARestart);
 }
 
 void Scheduler::resume_paused() {

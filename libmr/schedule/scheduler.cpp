@@ -8,6 +8,7 @@ Scheduler::Scheduler(const Plan& plan, const Sources& sources, const Options& op
                      Datasets& datasets, std::uint32_t job)
     : plan_(plan),
       options_(options),
+      datasets_(datasets),
       job_(job),
       shape_(plan, sources, options, capacity, datasets, job),
       graph_(shape_, plan.shuffles.size()),
@@ -37,7 +38,8 @@ bool Scheduler::start_next(Time now) {
   const std::optional<WorkerId> worker = workers_.least_busy();
   if (!worker) return false;
   for (const std::uint32_t stage : graph_.ready()) {
-    if (const std::optional<std::uint32_t> task = tasks(stage).take_for(*worker, workers_[*worker].running.empty())) {
+    const bool takes_suspects = tasks(stage).has_suspects() && workers_[*worker].running.empty() && may_risk_a_crash();
+    if (const std::optional<std::uint32_t> task = tasks(stage).take_for(*worker, takes_suspects)) {
       launch({stage, *task}, *worker, now);
       return true;
     }
@@ -46,6 +48,7 @@ bool Scheduler::start_next(Time now) {
 }
 
 void Scheduler::tick(Time now) {
+  ++ticks_since_loss_;
   resume_paused();
   check_scratch_space(now);
   if (!options_.speculate) return;

@@ -83,6 +83,7 @@ class Scheduler {
                                const std::string& remark = {}) const;
   void check_scratch_space(Time now);
   void dismiss(WorkerId worker, const std::string& reason, bool is_cut_off);
+  [[nodiscard]] bool may_risk_a_crash() const;
   void resume_paused();
   void redo(TaskId task);
   void redo_readers(ShuffleId shuffle);
@@ -90,6 +91,7 @@ class Scheduler {
 
   const Plan& plan_;
   const Options& options_;
+  const Datasets& datasets_;
   const std::uint32_t job_;
   JobShape shape_;
   StageGraph graph_;
@@ -99,6 +101,7 @@ class Scheduler {
 
   /// Counts the times that stored runs were lost or withdrawn. A fetch that fails across one is nobody's fault.
   std::uint64_t setbacks_ = 0;
+  std::uint32_t ticks_since_loss_ = 0;
   std::set<ShuffleId> to_check_;  ///< Shuffles that may be wanted and incomplete.
   std::vector<TaskId> paused_;
   std::vector<AttemptId> stragglers_;

@@ -10,8 +10,8 @@ TaskTable::TaskTable(const std::vector<WorkerId>& homes) {
   }
 }
 
-std::optional<std::uint32_t> TaskTable::take_for(WorkerId worker, bool is_idle) {
-  if (is_idle && !suspects_.empty()) return suspects_.extract(suspects_.begin()).value();
+std::optional<std::uint32_t> TaskTable::take_for(WorkerId worker, bool takes_suspects) {
+  if (takes_suspects && !suspects_.empty()) return suspects_.extract(suspects_.begin()).value();
   if (waiting_.empty()) return std::nullopt;
   const auto own = waiting_at_home_.lower_bound({worker, 0});
   const std::uint32_t task = own != waiting_at_home_.end() && own->first == worker ? own->second : *waiting_.begin();
@@ -30,8 +30,8 @@ bool TaskTable::stop(const AttemptId& attempt) {
 
 void TaskTable::retry(std::uint32_t task) {
   Task& state = tasks_[task];
-  if (state.result || !state.running.empty()) return;
   state.has_lagged = false;
+  if (state.result || !state.running.empty()) return;
   (state.is_suspect ? suspects_ : waiting_).insert(task);
   if (state.home != 0 && !state.is_suspect) waiting_at_home_.emplace(state.home, task);
 }

@@ -34,8 +34,9 @@ class TaskTable {
   /// A task for each of `homes`, the worker that it had best run on.
   explicit TaskTable(const std::vector<WorkerId>& homes);
 
-  /// Takes a suspect if the worker is idle; else one at home there; else the first. Nullopt if none waits.
-  [[nodiscard]] std::optional<std::uint32_t> take_for(WorkerId worker, bool is_idle);
+  /// Takes a suspect if it may; else one at home there; else the first. Nullopt if none waits.
+  [[nodiscard]] std::optional<std::uint32_t> take_for(WorkerId worker, bool takes_suspects);
+  [[nodiscard]] bool has_suspects() const { return !suspects_.empty(); }
   /// Returns the number of the new attempt.
   [[nodiscard]] std::uint32_t start(std::uint32_t task);
   /// Ends an attempt. False if it could not have been committed any more.

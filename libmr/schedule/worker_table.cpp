@@ -50,14 +50,18 @@ void WorkerTable::bar(WorkerId worker) {
 
 std::optional<WorkerId> WorkerTable::blame(WorkerId reader, WorkerId holder, Time now) {
   constexpr Time kPatience = std::chrono::seconds(2);
-  Worker& from = workers_.at(reader);
-  Worker& to = workers_.at(holder);
-  const Time first = first_failures_.try_emplace(std::minmax(reader, holder), now).first->second;
-  if (now - first < kPatience) return std::nullopt;
-  from.failed_links.insert(holder);
-  to.failed_links.insert(reader);
-  if (from.failed_links.size() != to.failed_links.size())
-    return from.failed_links.size() > to.failed_links.size() ? reader : holder;
+  constexpr Time kLongestGap = std::chrono::minutes(1);
+  constexpr std::uint32_t kMaxOutages = 4;
+  Outage& outage = outages_.try_emplace(std::minmax(reader, holder), Outage{now, now}).first->second;
+  if (now - std::exchange(outage.last, now) > kLongestGap && ++outage.earlier_ones < kMaxOutages) outage.first = now;
+  if (now - outage.first < kPatience) return std::nullopt;
+  const Worker& from = workers_.at(reader);
+  const Worker& to = workers_.at(holder);
+  std::set<std::string>& of_reader = cut_links_[from.name];
+  std::set<std::string>& of_holder = cut_links_[to.name];
+  of_reader.insert(to.name);
+  of_holder.insert(from.name);
+  if (of_reader.size() != of_holder.size()) return of_reader.size() > of_holder.size() ? reader : holder;
   return from.outputs.size() < to.outputs.size() ? reader : holder;
 }
 

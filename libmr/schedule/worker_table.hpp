@@ -19,7 +19,6 @@ class WorkerTable {
     std::set<TaskId> outputs{};  ///< The tasks whose committed runs it holds.
     bool is_reserved = false;    ///< For the one attempt that it runs.
     bool is_barred = false;
-    std::set<WorkerId> failed_links{};
   };
 
   /// Also changes the slots of one that is known.
@@ -44,13 +43,20 @@ class WorkerTable {
   [[nodiscard]] std::optional<WorkerId> blame(WorkerId reader, WorkerId holder, Time now);
 
  private:
+  struct Outage {
+    Time first;
+    Time last;
+    std::uint32_t earlier_ones = 0;
+  };
+
   template <class Change>
   void change(WorkerId id, Change apply);
 
   std::map<WorkerId, Worker> workers_;
   std::set<std::pair<std::size_t, WorkerId>> free_;  ///< By how much they run.
   std::size_t barred_ = 0;
-  std::map<std::pair<WorkerId, WorkerId>, Time> first_failures_;
+  std::map<std::pair<WorkerId, WorkerId>, Outage> outages_;
+  std::map<std::string, std::set<std::string>> cut_links_;  ///< By name, which a worker's successor has too.
 };
 
 }  // namespace mr::detail

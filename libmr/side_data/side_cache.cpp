@@ -37,7 +37,9 @@ std::string content_of(const std::string& path, bool is_archive) {
   for (std::uint64_t at = 0; const std::size_t count = file.read_at(at, buffer); at += count)
     XXH3_128bits_update(&state, buffer.data(), count);
   const XXH128_hash_t hash = XXH3_128bits_digest(&state);
-  const char* const kind = is_archive ? "archive" : access(path.c_str(), X_OK) == 0 ? "program" : "file";
+  const char* const kind = is_archive                                              ? "archive"
+                           : (fs::status(path).permissions() & fs::owner_exe) != 0 ? "program"
+                                                                                   : "file";
   return fmt::format("{}-{:016x}{:016x}", kind, hash.high64, hash.low64);
 }
 
@@ -133,7 +135,7 @@ File SideCache::lease(const SideFile& file, const std::string& source) const {
   }
 }
 
-std::optional<File> SideCache::lease_cached(const std::string& content) const {
+std::optional<File> SideCache::lease_cached(const std::string& content) const try {
   const fs::path entry = entry_in(root_, content);
   while (true) {
     File held = open_lock(entry);
@@ -142,17 +144,16 @@ std::optional<File> SideCache::lease_cached(const std::string& content) const {
     note_use(held);
     return held;
   }
+} catch (const PlacedError&) {
+  if (is_full()) fail_full();
+  throw;
 }
 
 void SideCache::fill(const SideFile& file, const std::string& source, const fs::path& entry) const try {
   fs::remove_all(entry);
   fs::create_directory(entry);
   const fs::path copy = entry / (file.is_archive ? "packed" : "data");
-  boost::system::error_code error;
-  fs::copy_file(source, copy, error);
-  if (error == boost::system::errc::no_space_on_device)
-    throw ScratchError(fmt::format("{}: {}.", root_.string(), error.message()));
-  if (error) throw PlacedError(fmt::format("{}: cannot copy to the cache: {}.", file.path, error.message()));
+  fs::copy_file(source, copy);
   fs::permissions(copy, file.content.starts_with("program") ? fs::owner_read | fs::owner_exe : fs::owner_read);
   if (content_of(copy.string(), file.is_archive) != file.content)
     throw PlacedError(file.path + ": the side file changed while the job was running.");
@@ -164,9 +165,21 @@ void SideCache::fill(const SideFile& file, const std::string& source, const fs::
                   : File(copy.string(), O_RDONLY, root_.string()).sync();
   File((entry / "size").string(), O_WRONLY | O_CREAT, root_.string()).write_at(0, std::to_string(size));
 } catch (...) {
+  const bool was_full = is_full();
   boost::system::error_code ignored;
   fs::remove_all(entry, ignored);
+  if (was_full) fail_full();
   throw;
+}
+
+bool SideCache::is_full() const {
+  boost::system::error_code unknown;
+  return fs::space(root_, unknown).available < 1 << 20 && !unknown;
+}
+
+void SideCache::fail_full() const {
+  throw ScratchError(root_.string() +
+                     ": there is no space left for side data.\nFree some, or choose another --scratch.");
 }
 
 void SideCache::evict() const {

@@ -34,7 +34,8 @@ class SideCache {
   /// Where a copy is while it is leased. Here and below, throws Error if `content` is not of its form.
   [[nodiscard]] static std::string path_of(const std::string& scratch, const std::string& content);
 
-  /// Makes sure of a copy, which nobody evicts while the result is open. Throws Error if `source` has other content.
+  /// Makes sure of a copy, which nobody evicts while the result is open. Throws Error if `source` has other content,
+  /// and ScratchError if the disk is full.
   [[nodiscard]] File lease(const SideFile& file, const std::string& source) const;
   /// The same if there is a copy already.
   [[nodiscard]] std::optional<File> lease_cached(const std::string& content) const;
@@ -43,6 +44,8 @@ class SideCache {
   void evict() const;
 
  private:
+  [[nodiscard]] bool is_full() const;
+  [[noreturn]] void fail_full() const;
   void fill(const SideFile& file, const std::string& source, const boost::filesystem::path& entry) const;
 
   boost::filesystem::path root_;

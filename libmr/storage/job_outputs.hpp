@@ -18,6 +18,10 @@ class JobOutputs {
 
   /// Where the attempts write their files: a directory for each output.
   [[nodiscard]] std::vector<std::string> workspaces() const;
+  /// For nodes, which may run as another user.
+  void open_to_parents_writers() const {
+    for (const StagedOutput& output : outputs_) output.open_to_parents_writers();
+  }
   /// Where an attempt writes its file.
   [[nodiscard]] std::string path_for(OutputId output, const AttemptId& attempt) const;
 

@@ -23,6 +23,8 @@ class StagedOutput {
   /// Where attempts write their files, under unique names.
   [[nodiscard]] std::string workspace() const { return area_->path().string(); }
 
+  void open_to_parents_writers() const { area_->open_to_parents_writers(); }
+
   /// Makes a synced file of the workspace a part of the output.
   void commit(const std::string& file, const std::string& part) const;
   void discard(const std::string& file) const;

@@ -85,6 +85,14 @@ void StagingArea::sweep(const fs::path& parent) {
   }
 }
 
+void StagingArea::open_to_parents_writers() const {
+  struct stat parent {};
+  if (stat(path_.parent_path().c_str(), &parent) != 0 || (parent.st_mode & S_ISVTX) != 0) return;
+  const bool to_group = (parent.st_mode & S_IWGRP) != 0 && chown(path_.c_str(), geteuid(), parent.st_gid) == 0;
+  const bool to_all = (parent.st_mode & S_IWOTH) != 0;
+  chmod(path_.c_str(), S_IRWXU | (to_group ? S_IRWXG | S_ISGID : 0) | (to_all ? S_IRWXG | S_IRWXO : 0));
+}
+
 void StagingArea::set_aside(const fs::path& entry) const {
   fs::create_directory(path_ / kAside);
   fs::rename(entry, path_ / kAside / entry.filename());

@@ -24,6 +24,9 @@ class StagingArea {
 
   [[nodiscard]] const boost::filesystem::path& path() const { return path_; }
 
+  /// Lets other users write here if they could anyway, by replacing the area in its parent.
+  void open_to_parents_writers() const;
+
   /// Moves an entry of the parent into the area. If its name is still free when the area goes, it is put back.
   void set_aside(const boost::filesystem::path& entry) const;
 

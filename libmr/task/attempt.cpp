@@ -26,7 +26,7 @@ std::size_t memory_share(const TaskSpec& spec, const Workspace& workspace) {
   std::size_t shares = (is_reduce(spec) ? spec.inputs.size() : 0) + (spec.inputs.size() > 1 ? 1 : 0);
   for (const ShuffleTarget& target : spec.shuffles)
     shares += 1 + (workspace.plan.shuffles[target.shuffle].has_table ? kTableShares : 0);
-  return workspace.limits.slot_bytes / std::max<std::size_t>(shares, 1);
+  return std::min(spec.slot_bytes, workspace.limits.slot_bytes) / std::max<std::size_t>(shares, 1);
 }
 
 class Attempt final : public Task, public TaskMemory {

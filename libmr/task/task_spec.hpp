@@ -75,6 +75,8 @@ struct TaskSpec {
   std::vector<ProbeSpec> probes;
   std::uint64_t stage_bytes = 0;  ///< The input of all the stage's tasks.
   std::uint32_t stage_tasks = 1;
+  /// The least that any worker has, so that a task writes the same runs wherever it runs.
+  std::uint64_t slot_bytes = 0;
   std::vector<ShuffleSite> sites{};
   std::vector<Fault> faults{};
 };

@@ -110,6 +110,8 @@ TEST_F(HostFiles, ANodeThatDoesNotShareTheDriversFilesIsNamed) {
               ::testing::ContainsRegex("node 10.77.0.2:7100: .*/orders is not the file that the driver sees"));
   EXPECT_THAT(failure_with("mount -t tmpfs none " + dir / "results"),
               HasSubstr("node 10.77.0.2:7100: cannot write the output"));
+  EXPECT_THAT(failure_with("mount -t tmpfs -o noexec none $8"),
+              AllOf(HasSubstr("node 10.77.0.2:7100: cannot run"), HasSubstr("noexec")));
 }
 
 TEST_F(HostFiles, AFullScratchDiskIsWorkedAround) {

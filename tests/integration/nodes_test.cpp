@@ -176,7 +176,7 @@ TEST_F(Nodes, NamesFromADriverCannotLeaveTheScratchDirectory) {
     return std::get<Failure>(from_frame(channel.receive())).message;
   };
   EXPECT_THAT(refusal_of(Lease{{{"", false, "../x"}}}), HasSubstr("does not name a file's content"));
-  EXPECT_THAT(refusal_of(Chunk{{"", false, "../x"}, {}, true}), HasSubstr("does not name a file's content"));
+  EXPECT_THAT(refusal_of(Chunk{{"", false, "../x"}, 0, {}, true}), HasSubstr("does not name a file's content"));
   EXPECT_THAT(refusal_of(StartWorker{"job", "../x", {}, {}}), HasSubstr("does not name a file's content"));
   EXPECT_THAT(refusal_of(StartWorker{"job", "x", {{"../../x", "x"}}, {}}), HasSubstr("a plain file name"));
   EXPECT_THAT(names_in(nodes[0].scratch.path()), Not(::testing::Contains(::testing::StartsWith("x"))));

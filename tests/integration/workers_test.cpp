@@ -2,6 +2,7 @@
 #include <mr/testing/cluster.hpp>
 #include <unistd.h>
 
+#include <csignal>
 #include <numeric>
 #include <thread>
 
@@ -185,6 +186,18 @@ TEST(Workers, ALoopKeepsItsCachedDataThroughAKillInEveryRound) {
   }
 }
 
+void crash_on(Job& job, const Numbers& numbers) {
+  static_cast<void>(
+      job.read(numbers).filter([](int key, int /*value*/) { return key != 5 || std::raise(SIGKILL) != 0; }).count());
+}
+
+TEST(Workers, ASessionKeepsItsCachedDataThroughAJobThatKeepsCrashing) {
+  Session session(LocalCluster{2}.options({.quiet = true}));
+  const Numbers numbers = session.run(first_numbers).value;
+  EXPECT_THAT([&] { session.run(crash_on, numbers); }, ThrowsMessage<Error>(HasSubstr("tried 4 times")));
+  EXPECT_EQ(session.run(next_numbers, numbers).value.second.rows().size(), 100);
+}
+
 TEST(Workers, AJobThatTheyCannotBuildAgainIsRefused) {
   const auto differs = [](Job& job) {
     job.read_lines(job.inputs()).write_text(job.output() + std::to_string(getpid()));
@@ -199,7 +212,9 @@ TEST(Workers, AJobThatTheyCannotBuildAgainIsRefused) {
 }  // namespace mr::test
 
 int main(int argc, char** argv) {
-  mr::testing::init(argc, argv, {{"first", mr::test::first_numbers}, {"next", mr::test::next_numbers}});
+  mr::testing::init(
+      argc, argv,
+      {{"first", mr::test::first_numbers}, {"next", mr::test::next_numbers}, {"crash", mr::test::crash_on}});
   testing::InitGoogleMock(&argc, argv);
   return RUN_ALL_TESTS();
 }

@@ -83,7 +83,7 @@ class Simulation {
 
   void join(std::uint32_t host) {
     processes_.push_back({host});
-    scheduler_.add_worker({static_cast<WorkerId>(processes_.size())}, "worker", scenario_.slots);
+    scheduler_.add_worker({static_cast<WorkerId>(processes_.size())}, std::to_string(host), scenario_.slots);
   }
 
   void replace(WorkerId worker, std::uint32_t delay) {
