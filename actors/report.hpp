@@ -5,9 +5,7 @@
 
 namespace mr::actors {
 
-/// A closed or full stream changes nothing about how a job ended.
-inline void report(const std::string& text, std::FILE* to = stderr) {
-  static_cast<void>(std::fwrite(text.data(), 1, text.size(), to));
-}
+/// A stream that is closed or full, or that nobody reads any more, ends neither a job nor a node.
+void report(const std::string& text, std::FILE* to = stderr);
 
 }  // namespace mr::actors

@@ -3,8 +3,6 @@
 #include <boost/filesystem/operations.hpp>
 #include <fmt/core.h>
 
-#include <csignal>
-
 #include "network/listener.hpp"
 #include "node/tenant.hpp"
 #include "options/checked.hpp"
@@ -28,8 +26,6 @@ void run_node(NodeOptions options) {
   static_cast<void>(SideCache(*resources.scratch, resources.cache_size));
   StagingArea::sweep(*resources.scratch);
   allow_many_open_files();
-  // It goes on when nobody reads its log any more. Unlike SIG_IGN, a handler is not passed on to workers.
-  static_cast<void>(std::signal(SIGPIPE, [](int /*signal*/) {}));
   Listener listener(network, options.listen.host, {options.listen.port, options.listen.port});
   NodeCapacity capacity(*resources.threads, *resources.memory);
   MemoryPool pool(kLargestFrame);
