@@ -27,14 +27,6 @@ class BodyActor final : public caf::blocking_actor {
   Self::Body body_;
 };
 
-struct SystemConfig : caf::actor_system_config {
-  SystemConfig() {
-    // The scheduler runs only CAF's own actors. Under work stealing it would poll while idle.
-    set("scheduler.policy", caf::atom("sharing"));
-    set("scheduler.max-threads", 1);
-  }
-};
-
 Address address_of(caf::actor actor) { return {actor.id(), std::make_shared<caf::actor>(std::move(actor))}; }
 
 }  // namespace
@@ -82,6 +74,14 @@ std::optional<Envelope> Self::take_from_mailbox(std::optional<Time> within) cons
 }
 
 struct ActorSystem::State {
+  struct SystemConfig : caf::actor_system_config {
+    SystemConfig() {
+      // The scheduler runs only CAF's own actors. Under work stealing it would poll while idle.
+      set("scheduler.policy", caf::atom("sharing"));
+      set("scheduler.max-threads", 1);
+    }
+  };
+
   SystemConfig config;
   caf::actor_system system{config};
   caf::scoped_actor actor{system};

@@ -11,7 +11,7 @@
 namespace mr::detail {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
+constexpr std::size_t kNoLineEnd = std::string_view::npos;
 constexpr std::size_t kReadBytes = 256 << 10;  // Stays in the second-level cache.
 constexpr std::string_view kBom = "\xEF\xBB\xBF";
 
@@ -28,7 +28,7 @@ std::size_t last_line_end(std::string_view text) {
             static_cast<const char*>(memrchr(from, ending, static_cast<std::size_t>(text.end() - from))))
       last = found;
   }
-  return last == nullptr ? kNone : static_cast<std::size_t>(last - text.data());
+  return last == nullptr ? kNoLineEnd : static_cast<std::size_t>(last - text.data());
 }
 
 /// `previous` is the byte before the text, and becomes its last.
@@ -116,9 +116,9 @@ void LineReader::skip_partial_line() {
   while (unread_offset_ <= segment_->end) {
     fill(1);
     const std::size_t end = first_line_end(unread_);
-    if (end == kNone && at_end_of_file_) break;
+    if (end == kNoLineEnd && at_end_of_file_) break;
     consume(std::min(end, unread_.size()));
-    if (end == kNone) continue;
+    if (end == kNoLineEnd) continue;
     fill(2);
     return consume(next_line(unread_.data(), 0));
   }
@@ -134,7 +134,7 @@ std::string_view LineReader::take_piece() {
   // One byte is left for the second half of a CRLF.
   const std::string_view window = unread_.substr(0, std::min(kPieceBytes - 1, last_start - unread_offset_ + 1));
   std::size_t end = last_line_end(window);
-  if (end == kNone) end = find_end_of_long_line(window.size());
+  if (end == kNoLineEnd) end = find_end_of_long_line(window.size());
   return unread_.substr(0, next_line(unread_.data(), end));
 }
 
@@ -144,13 +144,13 @@ std::size_t LineReader::find_end_of_long_line(std::size_t searched) {
     searched = std::min(end, unread_.size());
     memory_.limits().check_record(searched);
     memory_.admit_record(searched);
-    if (end == kNone && at_end_of_file_) {
+    if (end == kNoLineEnd && at_end_of_file_) {
       buffer_.data()[unread_.end() - buffer_.data()] = '\n';
       unread_ = {unread_.data(), searched + 1};
       return searched;
     }
     fill(searched + 2);
-    if (end != kNone) return end;
+    if (end != kNoLineEnd) return end;
   }
 }
 

@@ -7,8 +7,6 @@
 
 namespace mr::detail {
 
-using Clock = std::chrono::steady_clock;
-
 std::unique_ptr<TlsStream> Listener::accept() {
   constexpr int kDeadlineCheckMs = 1000;
   while (true) {
@@ -18,7 +16,7 @@ std::unique_ptr<TlsStream> Listener::accept() {
     poll(watched.data(), watched.size(), newcomers_.empty() ? -1 : kDeadlineCheckMs);
     auto client = newcomers_.begin();
     for (const pollfd& state : std::span(watched).subspan(1)) {
-      bool stays = Clock::now() < client->deadline;
+      bool stays = std::chrono::steady_clock::now() < client->deadline;
       try {
         if (state.revents != 0) client->events = client->stream->shake_hands();
       } catch (const PlacedError&) {
@@ -41,7 +39,7 @@ void Listener::admit() {
   const bool is_out_of_descriptors = !socket && (errno == EMFILE || errno == ENFILE);
   if (socket) {
     newcomers_.push_back({std::make_unique<TlsStream>(network_, *std::move(socket), TlsStream::Side::server),
-                          Clock::now() + network_.timeout(), POLLIN});
+                          std::chrono::steady_clock::now() + network_.timeout(), POLLIN});
   }
   if (newcomers_.size() > (is_out_of_descriptors ? 0 : kMaxNewcomers)) {
     newcomers_.pop_front();

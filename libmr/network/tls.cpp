@@ -15,7 +15,7 @@ namespace mr::detail {
 namespace {
 
 /// Many TLS records go through one system call.
-constexpr long kBufferBytes = 128 << 10;
+constexpr long kSocketBufferBytes = 128 << 10;
 
 Owned<BIO> reader_of(const std::string& text) {
   return Owned<BIO>(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())));
@@ -24,7 +24,7 @@ Owned<BIO> reader_of(const std::string& text) {
 /// An encrypted key must not make a daemon ask for its password.
 int no_password(char* /*into*/, int /*size*/, int /*writing*/, void* /*unused*/) { return -1; }
 
-bool load(SSL_CTX* context, const Credentials& credentials) {
+bool load_into(SSL_CTX* context, const Credentials& credentials) {
   const Owned<X509> certificate(
       PEM_read_bio_X509(reader_of(credentials.certificate).get(), nullptr, no_password, nullptr));
   const Owned<EVP_PKEY> key(PEM_read_bio_PrivateKey(reader_of(credentials.key).get(), nullptr, no_password, nullptr));
@@ -59,7 +59,7 @@ BIO* buffered(const File& socket) {
   }();
   Owned<BIO> sink(BIO_new(quiet_socket));
   Owned<BIO> buffer(BIO_new(BIO_f_buffer()));
-  if (!sink || !buffer || BIO_set_buffer_size(buffer.get(), kBufferBytes) != 1) throw std::bad_alloc();
+  if (!sink || !buffer || BIO_set_buffer_size(buffer.get(), kSocketBufferBytes) != 1) throw std::bad_alloc();
   BIO_set_fd(sink.get(), socket.descriptor(), BIO_NOCLOSE);
   return BIO_push(buffer.release(), sink.release());
 }
@@ -92,7 +92,7 @@ Network::Network(const Credentials& credentials, std::chrono::milliseconds timeo
   SSL_CTX* const context = context_.get();
   if (context == nullptr || SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) != 1 ||
       SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256") != 1 || SSL_CTX_set_num_tickets(context, 0) != 1 ||
-      !load(context, credentials))
+      !load_into(context, credentials))
     throw UsageError(fmt::format("the credentials cannot be used: {}.", openssl_error()));
   ERR_clear_error();
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);

@@ -8,9 +8,7 @@
 namespace mr::detail {
 namespace {
 
-using Slice = SortEntry::Slice;
-
-constexpr std::size_t kSliceBytes = 7;
+constexpr std::size_t kRadixBytes = 7;
 constexpr std::size_t kInsertionLimit = 24;
 constexpr int kMaxDigitBits = 12;
 
@@ -78,8 +76,8 @@ class RadixSorter {
   /// Loads the next slices; if those are all equal again, skips everything that the keys have in common.
   void go_deeper(Range& range) const {
     const std::span<SortEntry> entries = entries_of(range);
-    range.depth += kSliceBytes;
-    if (load_slices(entries, range.depth) || !Slice::goes_on(entries[0].slice)) return;
+    range.depth += kRadixBytes;
+    if (load_slices(entries, range.depth) || !SortEntry::Slice::goes_on(entries[0].slice)) return;
     const Record first = read_record(entries[0].header);
     std::size_t common = first.key_size;
     for (const SortEntry& entry : entries.subspan(1)) {
@@ -96,7 +94,7 @@ class RadixSorter {
     std::uint64_t varying = 0;
     for (std::size_t i = 0; i < entries.size(); ++i) {
       if (i + kAhead < entries.size()) prefetch_key(entries[i + kAhead], depth);
-      entries[i].slice = Slice::at(read_record(entries[i].header), depth);
+      entries[i].slice = SortEntry::Slice::at(read_record(entries[i].header), depth);
       varying |= entries[i].slice ^ entries[0].slice;
     }
     return varying != 0;
@@ -111,7 +109,7 @@ class RadixSorter {
     const std::span<const SortEntry> from = entries_of(range);
     std::uint64_t varying = 0;
     for (const SortEntry& entry : from) varying |= entry.slice ^ from[0].slice;
-    if (varying == 0 && Slice::goes_on(from[0].slice))
+    if (varying == 0 && SortEntry::Slice::goes_on(from[0].slice))
       return pending_.push_back({range.begin, range.end, range.depth, range.in_spare, true});
     if (varying == 0) return finish(range);
 
@@ -157,9 +155,9 @@ class RadixSorter {
     }
     for (std::size_t first = 0, end = 1; any_tie && first < from.size(); first = end++) {
       while (end < from.size() && to[end].slice == to[first].slice) ++end;
-      if (end - first == 1 || !Slice::goes_on(to[first].slice)) continue;
+      if (end - first == 1 || !SortEntry::Slice::goes_on(to[first].slice)) continue;
       for (std::size_t i = first; i < std::min(end, first + kInsertionLimit); ++i)
-        prefetch_key(to[i], range.depth + kSliceBytes);
+        prefetch_key(to[i], range.depth + kRadixBytes);
       pending_.push_back({range.begin + first, range.begin + end, range.depth, false, true});
     }
   }

@@ -100,11 +100,11 @@ TEST_F(Graph, RowsAndTotalsComeBackToTheDriver) {
   EXPECT_EQ(none.get(), std::nullopt);
 }
 
-using Numbers = Cached<int, int>;
+using CachedNumbers = Cached<int, int>;
 
-Numbers load(Job& job, int count) { return job.from(squares(count)).cache(); }
+CachedNumbers load(Job& job, int count) { return job.from(squares(count)).cache(); }
 
-Numbers add(Job& job, const Numbers& a, const Numbers& b) {
+CachedNumbers add(Job& job, const CachedNumbers& a, const CachedNumbers& b) {
   return job.read(a).join(job.read(b)).map([](int key, int x, int y) { return std::pair{key, x + y}; }).cache();
 }
 
@@ -112,8 +112,8 @@ TEST_F(Graph, ALoopOverCachedDatasetsShufflesOnlyWhatIsNew) {
   options.memory = 1 << 20;
   options.reducers = 3;
   Session session(options);
-  const Numbers base = session.run(load, 5000).value;
-  Numbers total = base;
+  const CachedNumbers base = session.run(load, 5000).value;
+  CachedNumbers total = base;
   for (int round = 0; round < 30; ++round) {
     const auto result = session.run(add, total, base);
     total = result.value;
@@ -136,7 +136,7 @@ TEST_F(Graph, CachedDatasetsSpillAndMayDifferInTheirPartitions) {
         .run([&](Job& job) { return job.from(squares(300)).group_by_key().partitions(partitions).sum().cache(); })
         .value;
   };
-  const Numbers sums = session.run(add, cache_in(2), cache_in(5)).value;
+  const CachedNumbers sums = session.run(add, cache_in(2), cache_in(5)).value;
   Pairs expected = squares(300);
   for (auto& [key, square] : expected) square *= 2;
   EXPECT_EQ(session.run([&](Job& job) { return job.read(sums).sort().collect(); }).value.rows(), expected);
@@ -145,7 +145,7 @@ TEST_F(Graph, CachedDatasetsSpillAndMayDifferInTheirPartitions) {
 TEST_F(Graph, AHandleIsOfNoUseTooEarlyOrInAnotherSession) {
   EXPECT_THAT(failure_of([](Job& job) { static_cast<void>(job.from({1}).collect().rows()); }),
               HasSubstr("only once that job has succeeded"));
-  const Numbers elsewhere = Session(options).run(load, 3).value;
+  const CachedNumbers elsewhere = Session(options).run(load, 3).value;
   EXPECT_THAT(failure_of([&](Job& job) { job.read(elsewhere).write_text(out); }),
               HasSubstr("only in the session that made it"));
 }

@@ -65,25 +65,25 @@ class Model : public JobTest {
   std::vector<std::pair<std::string, std::int64_t>> rows;
 };
 
-auto pairs(Job& job) { return job.read_csv<std::pair<std::string_view, std::int64_t>>(job.inputs()); }
+auto read_pairs(Job& job) { return job.read_csv<std::pair<std::string_view, std::int64_t>>(job.inputs()); }
 std::string sum(const Numbers& numbers) {
   return std::to_string(std::accumulate(numbers.begin(), numbers.end(), std::int64_t{0}));
 }
 std::string list(const Numbers& numbers) { return fmt::format("{}", fmt::join(numbers, ",")); }
 
 TEST_F(Model, Sum) {
-  expect_model([](Job& job) { pairs(job).reduce_by_key(std::plus{}).write_text(job.output()); }, sum);
+  expect_model([](Job& job) { read_pairs(job).reduce_by_key(std::plus{}).write_text(job.output()); }, sum);
 }
 
 TEST_F(Model, AReducerSeesValuesInInputOrder) {
   const auto collect = [](std::string_view /*key*/, auto& values) { return Numbers(values.begin(), values.end()); };
-  expect_model([&](Job& job) { pairs(job).group_by_key().reduce(collect).write_text(job.output()); }, list);
+  expect_model([&](Job& job) { read_pairs(job).group_by_key().reduce(collect).write_text(job.output()); }, list);
 }
 
 TEST_F(Model, AnAggregateSeesValuesInInputOrder) {
   const auto add = [](Numbers& all, std::int64_t number) { all.push_back(number); };
   const auto merge = [](Numbers& all, const Numbers& later) { all.insert(all.end(), later.begin(), later.end()); };
-  expect_model([&](Job& job) { pairs(job).aggregate(Numbers{}, add, merge).write_text(job.output()); }, list);
+  expect_model([&](Job& job) { read_pairs(job).aggregate(Numbers{}, add, merge).write_text(job.output()); }, list);
 }
 
 TEST_F(Model, ACombinerKeepsValuesInInputOrder) {
@@ -132,7 +132,7 @@ TEST_F(Model, SortIsStableAndCutsEqualParts) {
 
 TEST_F(Model, ThreeShufflesInARow) {
   const auto job = [](Job& plan) {
-    pairs(plan)
+    read_pairs(plan)
         .reduce_by_key(std::plus{})
         .map([](std::string_view /*key*/, std::int64_t total) {
           return std::pair{total, 1};

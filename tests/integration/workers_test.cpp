@@ -153,15 +153,15 @@ TEST(Workers, ALargeRecordAndSideDataArrive) {
               ElementsAre("1\tx", "1500000\tx", "1900000\tx"));
 }
 
-using Numbers = Cached<int, int>;
+using CachedPairs = Cached<int, int>;
 
-Numbers first_numbers(Job& job) {
+CachedPairs first_numbers(Job& job) {
   std::vector<int> keys(100);
   std::iota(keys.begin(), keys.end(), 0);
   return job.from(keys).map([](int key) { return Pair{key, key}; }).cache();
 }
 
-std::pair<Numbers, Collected<Pair>> next_numbers(Job& job, const Numbers& numbers) {
+std::pair<CachedPairs, Collected<Pair>> next_numbers(Job& job, const CachedPairs& numbers) {
   const auto next = job.read(numbers)
                         .map([size = static_cast<int>(numbers.size())](int key, int value) {
                           return Pair{(key + 1) % size, value + 1};
@@ -175,7 +175,7 @@ TEST(Workers, ALoopKeepsItsCachedDataThroughAKillInEveryRound) {
   for (std::uint32_t job = 2; job <= 7; ++job)
     cluster.faults.push_back({Kind::kill, 1 + job % 2, job % 3, Moment::end, job});
   Session session(cluster.options({.quiet = true}));
-  Numbers numbers = session.run(first_numbers).value;
+  CachedPairs numbers = session.run(first_numbers).value;
   for (int round = 1; round <= 6; ++round) {
     const auto result = session.run(next_numbers, numbers);
     numbers = result.value.first;
@@ -186,14 +186,14 @@ TEST(Workers, ALoopKeepsItsCachedDataThroughAKillInEveryRound) {
   }
 }
 
-void crash_on(Job& job, const Numbers& numbers) {
+void crash_on(Job& job, const CachedPairs& numbers) {
   static_cast<void>(
       job.read(numbers).filter([](int key, int /*value*/) { return key != 5 || std::raise(SIGKILL) != 0; }).count());
 }
 
 TEST(Workers, ASessionKeepsItsCachedDataThroughAJobThatKeepsCrashing) {
   Session session(LocalCluster{2}.options({.quiet = true}));
-  const Numbers numbers = session.run(first_numbers).value;
+  const CachedPairs numbers = session.run(first_numbers).value;
   EXPECT_THAT([&] { session.run(crash_on, numbers); }, ThrowsMessage<Error>(HasSubstr("tried 4 times")));
   EXPECT_EQ(session.run(next_numbers, numbers).value.second.rows().size(), 100);
 }
