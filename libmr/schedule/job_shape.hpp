@@ -29,7 +29,7 @@ class JobShape {
   [[nodiscard]] const std::vector<ShuffleId>& feeds(std::uint32_t stage) const { return stages_[stage].most.shuffles; }
 
   /// Gives the stage its shape. Returns the worker that each task had best run on, which is 0 for any.
-  [[nodiscard]] std::vector<WorkerId> open(std::uint32_t stage);
+  [[nodiscard]] std::vector<WorkerId> open(std::uint32_t number);
 
   // Of a stage that is open.
   [[nodiscard]] const Stage& stage(std::uint32_t number) const { return stages_.at(number).shape; }

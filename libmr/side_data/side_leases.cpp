@@ -14,8 +14,9 @@ void SideLeases::lease(const SideFile& file, const std::string& source) {
 
 bool SideLeases::lease_cached(const std::string& content) {
   std::optional<File> lease = cache().lease_cached(content);
-  if (lease) leases_.emplace(content, *std::move(lease));
-  return lease.has_value();
+  if (!lease) return false;
+  leases_.emplace(content, *std::move(lease));
+  return true;
 }
 
 void SideLeases::release(const std::vector<std::string>& contents) {

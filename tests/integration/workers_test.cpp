@@ -180,6 +180,7 @@ TEST(Workers, ALoopKeepsItsCachedDataThroughAKillInEveryRound) {
     const auto result = session.run(next_numbers, numbers);
     numbers = result.value.first;
     std::vector<Pair> expected;
+    expected.reserve(100);
     for (int key = 0; key < 100; ++key) expected.emplace_back((key + round) % 100, key + round);
     ASSERT_THAT(result.value.second.rows(), ::testing::UnorderedElementsAreArray(expected));
     EXPECT_EQ(result.counters.get(Builtin::LOST_WORKERS), 1);

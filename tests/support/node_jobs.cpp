@@ -26,7 +26,7 @@ struct Gate {
 
   void pass(const mr::Context& context) {
     if (std::exchange(is_open, true)) return;
-    std::ofstream(directory + "/" + std::to_string(getpid()));
+    const std::ofstream arrival(directory + "/" + std::to_string(getpid()));
     while (!std::filesystem::exists(directory + "/open")) {
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
       context.progress();
