@@ -60,6 +60,8 @@ struct JobSpec {
   std::uint32_t number = 0;
   Settings side_files{};
   bool check_views = false;
+  Compression compression = Compression::none;
+  std::uint64_t max_bad_records = 0;
   std::string directory{};
   std::vector<InputFile> inputs{};
   Settings workspaces{};

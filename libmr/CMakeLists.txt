@@ -10,4 +10,5 @@ add_library(mr_engine STATIC ${sources})
 target_include_directories(mr_engine PUBLIC .)
 target_link_libraries(mr_engine
   PUBLIC mr_headers Boost::filesystem fmt::fmt Threads::Threads
-  PRIVATE Boost::json CLI11::CLI11 OpenSSL::SSL deps::archive deps::highway deps::isal deps::kj deps::lz4 deps::re2 deps::xxhash)
+  PRIVATE mr_schemas Boost::json CLI11::CLI11 OpenSSL::SSL deps::archive deps::bzip2 deps::highway deps::isal deps::kj
+    deps::lz4 deps::re2 deps::simdjson deps::snappy deps::xxhash deps::zstd)

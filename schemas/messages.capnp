@@ -331,10 +331,19 @@ struct InputFile {
     modifiedNs @5 :Int64;
   }
 
-  enum Compression {
-    none @0;
-    gzip @1;
-  }
+  encoding @6 :Data;  # Empty for UTF-8.
+  isWhole @7 :Bool;
+  contentSize @8 :UInt64;
+}
+
+enum Compression {
+  none @0;
+  gzip @1;
+  bzip2 @2;
+  zstd @3;
+  lz4 @4;
+  snappy @5;
+  deflate @6;
 }
 
 struct JobSpec {
@@ -346,11 +355,13 @@ struct JobSpec {
   number @5 :UInt32;
   sideFiles @6 :List(Setting);  # The content of each, by name.
   checkViews @7 :Bool;
+  compression @8 :Compression;
+  maxBadRecords @9 :UInt64;
 
   # What a worker process has to see as the driver does.
-  directory @8 :Data;
-  inputs @9 :List(InputFile);  # The first file of each.
-  workspaces @10 :List(Setting);  # By output.
+  directory @10 :Data;
+  inputs @11 :List(InputFile);  # The first file of each.
+  workspaces @12 :List(Setting);  # By output.
 }
 
 struct JobAnswer {
@@ -468,7 +479,17 @@ struct AttemptReport {
   counters @4 :List(Counter);
   inputDigest @5 :UInt64;  # Of the records that it read, to be checked against those of the runs.
   tables @6 :List(TableUse);
-  settingsRead @7 :List(Data);  # By the worker process, so far.
+  files @7 :List(WrittenFile);
+  settingsRead @8 :List(Data);  # By the worker process, so far.
+
+  struct WrittenFile {
+    # It becomes FOLDER/part-r-00000SUFFIX in its output.
+
+    output @0 :UInt32;
+    number @1 :UInt32;
+    folder @2 :Data;
+    suffix @3 :Data;
+  }
 
   struct ShuffleOutput {
     shuffle @0 :UInt32;

@@ -26,7 +26,7 @@ foreach(kind unit integration)
   target_compile_options(${kind}-tests PRIVATE $<$<CONFIG:Release>:-O1>)
   gtest_discover_tests(${kind}-tests DISCOVERY_MODE PRE_TEST)
 endforeach()
-target_link_libraries(unit-tests PRIVATE mr_simulation mr::testing_main)
+target_link_libraries(unit-tests PRIVATE mr_simulation mr_test_readers mr::testing_main)
 add_dependencies(integration-tests examples mr node-jobs)
 
 if(NOT MR_SANITIZE)
@@ -49,3 +49,4 @@ add_library(no_mistakes OBJECT ${mistakes})
 target_link_libraries(no_mistakes PRIVATE mr_headers)
 
 add_subdirectory(bench)
+add_subdirectory(fuzz)

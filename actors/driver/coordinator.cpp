@@ -36,8 +36,8 @@ class Coordinator {
     for (const auto& [attempt, worker] : references_.holders()) carry_out(Release{worker, attempt});
     if (scheduler_.failure()) throw RelayedFailure(*scheduler_.failure());
     for (const AttemptId& attempt : scheduler_.committed()) {
-      const Stage& stage = scheduler_.shape().stage(attempt.stage);
-      for (const OutputId output : stage.outputs) job_.outputs.commit(output, attempt, stage.reads.empty() ? 'm' : 'r');
+      const bool is_map = scheduler_.shape().stage(attempt.stage).reads.empty();
+      job_.outputs.commit(attempt, is_map ? 'm' : 'r', scheduler_.files_of(attempt));
     }
     return scheduler_.totals();
   }
@@ -88,8 +88,7 @@ class Coordinator {
 
   void carry_out(const Discard& discard) {
     cluster_.send(discard.worker, discard);
-    for (const OutputId output : scheduler_.shape().stage(discard.attempt.stage).outputs)
-      job_.outputs.discard(output, discard.attempt);
+    job_.outputs.discard(discard.attempt);
   }
 
   void carry_out(const Spent& spent) {

@@ -73,7 +73,7 @@ struct Session::State {
   /// Runs the job on the actors and returns its counters.
   Counters execute(const BuiltJob& job) {
     const Plan& plan = job.plan();
-    Sources sources(plan);
+    Sources sources(plan, options.encoding);
     if (options.explain) {
       report(explain(plan, broadcast_candidates(plan, sources.bytes, options.shape.join_strategy)), stdout);
       throw Explained();
@@ -89,9 +89,12 @@ struct Session::State {
     const std::vector<Spool> spools =
         prepare_inputs(sources.files, options.is_distributed() ? Readers::other_processes : Readers::this_process,
                        options.nodes.empty() ? spool_in(*options.scratch) : spool_beside(outputs));
+    sources.count_lines(plan);
     JobSpec spec = completed(job.spec(), plan, sources, side_files, outputs);
     spec.number = ++jobs_run;
     spec.check_views = options.shape.check_views;
+    spec.compression = options.compress;
+    spec.max_bad_records = options.max_bad_records;
 
     running = &job;
     Counters totals = run_coordinator(cluster, {job, spec, sources, side_files, outputs}, options);
@@ -135,6 +138,9 @@ Result Session::build_and_run(JobAddress function, PlanBuilder builder, std::str
     if (!(out << result.counters.to_json() << '\n' << std::flush))
       fail_io(*options.counters_file, "write the counters of the finished job");
   }
+  if (const std::int64_t skipped = result.counters.get(Builtin::MAP_SKIPPED_RECORDS); skipped != 0 && !options.quiet)
+    report(fmt::format("Note: skipped {} bad records, which are listed in {}/{}.\n", skipped,
+                       job.plan().outputs.front(), kRejectsFolder));
   // A job that writes no files is a step of a driver program, which speaks for itself.
   if (!options.quiet && !job.plan().outputs.empty()) {
     print_summary(job, result);

@@ -4,10 +4,10 @@
 #include "orders.hpp"
 
 void order_join(mr::Job& job) {
-  auto names = job.read_csv<Customer>(job.input(0)).map([](const Customer& who) {
+  auto names = job.read_csv<Customer>(job.input(0), kCustomerColumns).map([](const Customer& who) {
     return std::pair{who.id, who.name};
   });
-  job.read_csv<Order>(job.input(1))
+  job.read_csv<Order>(job.input(1), kOrderColumns)
       .key_by(&Order::customer)
       .join(names, mr::join_strategy(job.config().get("strategy", "auto")))
       .map([](std::int64_t customer, const Order& order, std::string_view name) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mr/input.hpp>
+
 #include <cstdint>
 #include <string_view>
 
@@ -14,3 +16,6 @@ struct Order {
   std::int64_t customer;
   std::int64_t cents;
 };
+
+inline const mr::CsvOptions kCustomerColumns{.columns = {"id", "name", "region"}};
+inline const mr::CsvOptions kOrderColumns{.columns = {"id", "customer", "cents"}};

@@ -11,7 +11,7 @@ constexpr double kDamping = 0.85;
 
 // Every page with the pages that it links to, and a first rank for it.
 std::pair<Links, Ranks> load(mr::Job& job) {
-  const auto links = job.read_csv<std::pair<Page, Page>>(job.inputs())
+  const auto links = job.read_csv<std::pair<Page, Page>>(job.inputs(), {.columns = {"from", "to"}})
                          .flat_map<std::pair<Page, std::optional<Page>>>([](Page from, Page to, auto& emit) {
                            emit(from, to);
                            emit(to, std::nullopt);

@@ -138,7 +138,7 @@ void sales_by_area(mr::Job& job) {
     for (const auto& [name, function] : variants) names += " " + name;
     throw mr::UsageError("-D variant is one of:" + names);
   }
-  variant->second(job.read_csv<Sale>(job.inputs()), job.output());
+  variant->second(job.read_csv<Sale>(job.inputs(), {.columns = {"model", "count", "area"}}), job.output());
 }
 
 int main(int argc, char** argv) { return mr::main(argc, argv, sales_by_area); }

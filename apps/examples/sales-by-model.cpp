@@ -8,7 +8,7 @@ struct Sale {
 };
 
 void sales_by_model(mr::Job& job) {
-  job.read_csv<Sale>(job.inputs())
+  job.read_csv<Sale>(job.inputs(), {.columns = {"model", "count", "area"}})
       .filter([area = job.config().find("area")](const Sale& sale) { return !area || sale.area == *area; })
       .map([](const Sale& sale) {
         return std::pair{sale.model, sale.count};

@@ -10,7 +10,7 @@ struct Click {
 constexpr std::int64_t kLongestPause = 1800;
 
 void sessions(mr::Job& job) {
-  job.read_csv<Click>(job.inputs())
+  job.read_csv<Click>(job.inputs(), {.columns = {"user", "seconds", "page"}})
       .map([](const Click& click) {
         return std::pair{click.user, click.seconds};
       })

@@ -10,8 +10,8 @@ struct Spender {
 };
 
 void top_customers(mr::Job& job) {
-  auto customers = job.read_csv<Customer>(job.input(0)).key_by(&Customer::id);
-  job.read_csv<Order>(job.input(1))
+  auto customers = job.read_csv<Customer>(job.input(0), kCustomerColumns).key_by(&Customer::id);
+  job.read_csv<Order>(job.input(1), kOrderColumns)
       .map([](const Order& order) {
         return std::pair{order.customer, order.cents};
       })

@@ -5,6 +5,7 @@
 
 namespace mr::tool {
 
+void add_file_commands(CLI::App& tool);
 void add_node_command(CLI::App& tool);
 void add_cluster_commands(CLI::App& tool);
 

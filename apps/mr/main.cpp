@@ -4,8 +4,9 @@
 #include "report.hpp"
 
 int main(int argc, char** argv) try {
-  CLI::App tool("Runs and inspects the nodes of a libmr cluster.", "mr");
+  CLI::App tool("Reads the files of libmr's jobs, and runs the nodes of a cluster.", "mr");
   tool.require_subcommand(1);
+  mr::tool::add_file_commands(tool);
   mr::tool::add_node_command(tool);
   mr::tool::add_cluster_commands(tool);
   try {

@@ -26,6 +26,15 @@ void Excerpt::make_room(std::size_t size) {
   limit_ = cursor_ + size;
 }
 
+void TextBuffer::make_room(std::size_t size) {
+  const std::size_t kept = text().size();
+  bytes_.resize(2 * kept + size + 1 + kPadding);
+  cursor_ = bytes_.data() + kept;
+  limit_ = bytes_.data() + bytes_.size() - kPadding;
+}
+
+void fail_damaged_row() { throw Error("a row is not of the file's type: the record file is damaged."); }
+
 bool parse_bool(std::string_view text, bool& value) {
   value = text == "1" || boost::iequals(text, "true");
   return value || text == "0" || boost::iequals(text, "false");

@@ -6,7 +6,7 @@
 
 namespace mr::detail {
 
-/// An input file's content, decompressed, in order.
+/// Bytes in order. Each kind of reader takes them from another, which outlives it.
 class ByteReader {
  public:
   ByteReader() = default;
@@ -21,22 +21,28 @@ class ByteReader {
 /// A file's bytes as they are stored.
 class StoredBytes final : public ByteReader {
  public:
-  StoredBytes(const InputFile& input, std::uint64_t offset, Pulse& pulse);
+  StoredBytes(const InputFile& input, Pulse& pulse);
 
   std::size_t read(std::span<char> into) override;
 
-  [[nodiscard]] std::uint64_t offset() const { return offset_; }
   /// Throws if the file is not the one that the job began with.
   void check_unchanged() const;
+
+  std::uint64_t offset = 0;
 
  private:
   const InputFile& input_;
   File file_;
-  std::uint64_t offset_;
   Pulse& pulse_;
 };
 
-/// Reads all the gzip members that follow each other in `compressed`.
-std::unique_ptr<ByteReader> gunzip(ByteReader& compressed);
+/// Reads all the streams that follow each other in `stored`.
+std::unique_ptr<ByteReader> decompressed(ByteReader& stored, Compression codec);
+
+/// Throws UsageError if iconv does not know the encoding.
+std::unique_ptr<ByteReader> as_utf8(ByteReader& text, const std::string& encoding);
+
+/// Has another thread keep a little ahead.
+std::unique_ptr<ByteReader> read_ahead(ByteReader& slow);
 
 }  // namespace mr::detail

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include "formats/line_reader.hpp"
+#include "formats/lone_task.hpp"
+#include "task/failure.hpp"
+
 namespace mr::detail {
 namespace {
 
@@ -16,6 +20,7 @@ std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) /
 std::uint64_t estimated_bytes(const InputFile& file) {
   constexpr std::uint64_t kUsualRatio = 4;
   if (file.is_stream) return kLargestSplit;
+  if (file.content_size != 0) return file.content_size;
   return file.version.size * (file.compression == Compression::none ? 1 : kUsualRatio);
 }
 
@@ -50,12 +55,74 @@ std::vector<Split> make_splits(const std::vector<InputFile>& files, std::uint32_
       add({file, start, start + length}, length);
       start += length;
     }
+    // Each task of a compressed file has to decompress all that lies before its share, and has a second thread for
+    // that.
+    constexpr std::uint64_t kMostShares = 8;
+    const std::uint64_t shares = std::min({file.content_size / size, std::uint64_t{slots / 2}, kMostShares});
+    for (std::uint64_t share = 1; share < shares; ++share) {
+      filled = filled == 0 ? 0 : size;
+      const std::uint64_t end = file.content_size / shares * share;
+      add({file, std::exchange(start, end), end}, size);
+    }
     const std::uint64_t cost = estimated_bytes(file) - start + kOpenCost;
     // A whole file goes to the next split if most of it would stick out of this one.
     if (!file.splittable() && filled != 0 && cost / 2 > room()) filled = size;
     add({file, start}, cost);
   }
   return splits;
+}
+
+std::vector<Split> split_by_lines(const std::vector<InputFile>& files, std::uint64_t count) {
+  constexpr std::size_t kMostSplits = 1'000'000;
+  if (count == 0) throw UsageError("a task has at least 1 line.");
+  LoneTask task;
+  std::vector<Split> splits;
+  for (const InputFile& file : files) {
+    if (file.is_stream) throw UsageError(file.name + ": a pipe cannot be shared out by its lines.\nSave it as a file.");
+    const Split whole{{file}};
+    LineReader reader(whole, task, task.pulse);
+    std::uint64_t lines = 0;
+    try {
+      while (const std::size_t batch = reader.next_batch().size()) {
+        for (std::size_t row = 0; row < batch; ++row) {
+          // No segment can end between an empty first line and the second, so that one is not counted.
+          if (reader.offset(row) == 1 || lines++ % count != 0) continue;
+          if (splits.size() == kMostSplits)
+            throw UsageError("that would be over a million tasks.\nGive each more lines.");
+          if (lines != 1) splits.back().back().end = reader.offset(row) - 1;
+          splits.push_back({{file, lines == 1 ? 0 : reader.offset(row) - 1}});
+        }
+      }
+    } catch (...) {
+      throw RelayedFailure(current_failure([&] { return file.name; }));
+    }
+  }
+  if (splits.empty()) splits.emplace_back();
+  return splits;
+}
+
+void estimate_content_size(InputFile& file) try {
+  constexpr std::uint64_t kLeastToShare = 4 << 20;
+  constexpr std::uint64_t kSample = 1 << 20;
+  // With bzip2, nearly all of the time would go into decompressing the same bytes.
+  if (file.is_stream || file.compression == Compression::none || file.compression == Compression::bzip2 ||
+      !file.encoding.empty() || file.version.size < kLeastToShare)
+    return;
+  Pulse pulse;
+  StoredBytes stored(file, pulse);
+  const std::unique_ptr<ByteReader> content = decompressed(stored, file.compression);
+  std::string buffer(64 << 10, '\0');
+  std::uint64_t size = 0;
+  std::uint64_t sampled = 0;
+  // Input is taken in large steps, so the count is right just before the next.
+  for (std::size_t count = 1; count != 0 && stored.offset < kSample && size < 64 * kSample; size += count) {
+    sampled = stored.offset;
+    count = content->read(buffer);
+  }
+  file.content_size = static_cast<std::uint64_t>(static_cast<double>(file.version.size) * static_cast<double>(size) /
+                                                 static_cast<double>(std::max<std::uint64_t>(sampled, 1)));
+} catch (const Error&) {
+  // The task that reads it will say where it is damaged.
 }
 
 }  // namespace mr::detail

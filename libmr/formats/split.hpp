@@ -7,7 +7,8 @@
 
 namespace mr::detail {
 
-/// The lines of a file that begin after `start` and at or before `end`, and the first line if `start` is 0.
+/// A stretch of a file's content. Of text, it has the lines that begin after `start` and at or before `end`, and the
+/// first line if `start` is 0.
 struct Segment {
   static constexpr std::uint64_t kToTheEnd = std::numeric_limits<std::int64_t>::max();
 
@@ -26,5 +27,11 @@ std::uint64_t estimated_bytes(const std::vector<InputFile>& files);
 /// tasks at a time end together.
 std::vector<Split> make_splits(const std::vector<InputFile>& files, std::uint32_t slots,
                                std::optional<std::uint64_t> split_size);
+
+/// Reads the files, and makes a split of every `count` lines of each. Throws UsageError for a pipe, or too many splits.
+std::vector<Split> split_by_lines(const std::vector<InputFile>& files, std::uint64_t count);
+
+/// Sets the `content_size` of a large compressed file from how its start expands.
+void estimate_content_size(InputFile& file);
 
 }  // namespace mr::detail

@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 #include <mr/detail/sinks.hpp>
 
-#include "formats/line_reader.hpp"
-#include "formats/lines.hpp"
+#include "formats/split_reader.hpp"
 #include "join/merge_join.hpp"
 
 namespace mr::detail {
@@ -50,24 +49,17 @@ class PartStream final : public WrittenStream {
         files_(files),
         first_partition_of_(&first == &files ? nullptr : first.partition_of),
         task_(task),
-        pulse_(workspace.pulse),
         tally_(tally),
-        reader_(split, memory, pulse_) {}
-  ~PartStream() override {
-    tally_[Builtin::BYTES_READ] += reader_.bytes_read();
-    tally_[Builtin::FILE_BYTES_READ] += reader_.bytes_read();
-  }
+        reader_(split, memory, workspace.pulse, row_),
+        encode_next_(files.open(reader_)) {}
+  ~PartStream() override { reader_.add_counts(tally_); }
 
  private:
   bool write_next(ByteSink& out) override try {
-    if (++row_ >= lines_.size()) {
-      pulse_.check();
-      lines_ = parser_.next_batch();
-      row_ = 0;
-      if (lines_.empty()) return false;
-    }
+    const std::optional<std::string_view> next = encode_next_(out);
+    if (!next) return false;
     ++tally_[Builtin::MAP_INPUT_RECORDS];
-    const std::string_view key = files_.encode_line(lines_[row_], out).key();
+    const std::string_view key = *next;
     const std::int64_t part = files_.partition_of(key, task_.stage_tasks);
     if (part == task_.id.task) {
       if (!first_partition_of_ || first_partition_of_(key, task_.stage_tasks) == part) return true;
@@ -80,11 +72,11 @@ class PartStream final : public WrittenStream {
                     "Give sorted_parts() the key type and the partitioner that it was written with, or use join().",
                     part, task_.stage_tasks, task_.id.task));
   } catch (...) {
-    throw RelayedFailure(current_failure([this] { return reader_.place(row_); }));
+    throw RelayedFailure(current_failure([this] { return reader_.place(); }));
   }
 
   void fail_unsorted() const override {
-    throw PlacedError(reader_.place(row_) +
+    throw PlacedError(reader_.place() +
                       ": this key is less than the one before it: the file is not sorted.\n"
                       "Give sorted_parts() the key type that it was written with, or use join().");
   }
@@ -92,12 +84,10 @@ class PartStream final : public WrittenStream {
   MergeTree files_;
   decltype(MergeTree::partition_of) first_partition_of_;
   const TaskSpec& task_;
-  Pulse& pulse_;
   Tally& tally_;
-  LineReader reader_;
-  LineParser parser_{reader_};
-  std::span<const std::string_view> lines_;
   std::size_t row_ = 0;
+  SplitReader reader_;
+  MergeTree::EncodeNext encode_next_;
 };
 
 /// The join of a tree's first sources, `left`, with its next.
@@ -154,11 +144,11 @@ std::string_view take_field(std::optional<std::string_view>& line, bool last) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the tree
-std::vector<std::vector<std::string>> patterns_of(const MergeTree& tree) {
-  if (tree.kind == MergeTree::Kind::files) return {tree.patterns};
-  std::vector<std::vector<std::string>> all;
+std::vector<FileList> file_lists_of(const MergeTree& tree) {
+  if (tree.kind == MergeTree::Kind::files) return {tree.files};
+  std::vector<FileList> all;
   for (const MergeTree& source : tree.sources) {
-    for (std::vector<std::string>& patterns : patterns_of(source)) all.push_back(std::move(patterns));
+    for (FileList& list : file_lists_of(source)) all.push_back(std::move(list));
   }
   return all;
 }

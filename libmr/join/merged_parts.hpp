@@ -9,8 +9,8 @@
 
 namespace mr::detail {
 
-/// The patterns of the tree's files, from left to right.
-std::vector<std::vector<std::string>> patterns_of(const MergeTree& tree);
+/// The tree's files, from left to right.
+std::vector<FileList> file_lists_of(const MergeTree& tree);
 
 /// The join of one part of each of those, which are the task's inputs. Reading throws, with the file and the line,
 /// at a key that is out of order or in the wrong part.

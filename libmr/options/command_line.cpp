@@ -40,6 +40,14 @@ Options parse_command_line(int argc, const char* const* argv) {
   detail::add_size(app, "--split-size", options.split_size,
                    "Input for each map task (default: by the size of the data)");
   detail::add_list(app, "-D", settings, "NAME=VALUE", "A setting of the job; may be repeated");
+  app.add_option("--encoding", options.encoding, "Of text input that is not UTF-8, as `iconv -l` names it")
+      ->type_name("NAME");
+  app.add_option_function<std::string>(
+         "--compress", [&](const std::string& name) { options.compress = compression_named(name); },
+         "Compress the output: gzip, bzip2, zstd, lz4, snappy or deflate")
+      ->type_name("CODEC");
+  detail::add_count(app, "--max-bad-records", options.max_bad_records,
+                    "Skip up to so many, and list them in OUTPUT/_rejects");
   detail::add_list(app, "--files", options.files, "PATH[#NAME],...", "Side data for the tasks");
   detail::add_list(app, "--archives", options.archives, "PATH[#NAME],...",
                    "The same, unpacked: zip, jar, tar or tar.gz");

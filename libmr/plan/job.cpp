@@ -1,10 +1,9 @@
+
 #include <fmt/core.h>
 #include <mr/error.hpp>
 #include <mr/job.hpp>
 
 #include <algorithm>
-
-#include "formats/lines.hpp"
 
 namespace mr {
 
@@ -41,22 +40,28 @@ void Job::check_inputs_used() const {
 }
 
 Dataset<std::string_view> Job::read_lines(Input input) {
-  const auto read = [](detail::LineSource& lines, detail::Task& task, detail::Consumers consumers) {
-    detail::LineParser parser(lines);
-    detail::push_all<std::string_view>(parser, task, std::move(consumers));
-  };
-  return {plan_, plan_.add({"read_lines", "", detail::TextSource{std::move(input.patterns), read}})};
+  return read_files<std::string_view>(
+      "read_lines", {std::move(input)}, [](detail::SplitFiles & files) -> auto& { return files.lines(); });
 }
 
-detail::CsvDialect Job::resolve(CsvOptions options) const {
-  if (!options.delimiter) {
-    const std::string text = config_.get("csv.delimiter", ",");
-    options.delimiter = text == "tab" || text == "\\t" ? '\t' : config_.get("csv.delimiter", ',');
+CsvOptions Job::resolve(CsvOptions options, std::size_t fields) const {
+  if (const auto text = options.delimiter ? std::nullopt : config_.find("csv.delimiter"))
+    options.delimiter = text == "tab" || text == "\\t" ? '\t' : config_.require<char>("csv.delimiter");
+  if (std::string_view("\"\r\n\0", 4).find(options.delimiter.value_or(',')) != std::string_view::npos)
+    throw UsageError("a CSV delimiter cannot be a quote, a line end or a zero.");
+  if (!options.header) options.header = config_.find<bool>("csv.header");
+  if (!options.skip) options.skip = config_.find<std::uint32_t>("csv.skip");
+  if (!options.decimal) options.decimal = config_.find<char>("csv.decimal");
+  if (options.decimal.value_or('.') != '.' && options.decimal != ',')
+    throw UsageError("a decimal mark is a point or a comma.");
+  if (const auto order = options.date_order ? std::nullopt : config_.find("csv.date_order")) {
+    if (order != "ymd" && order != "dmy" && order != "mdy") throw UsageError("-D csv.date_order is ymd, dmy or mdy.");
+    options.date_order = order == "ymd" ? DateOrder::ymd : order == "dmy" ? DateOrder::dmy : DateOrder::mdy;
   }
-  if (std::string_view("\"\r\n").find(*options.delimiter) != std::string_view::npos) {
-    throw UsageError("a CSV delimiter cannot be a quote or a line end.");
-  }
-  return {*options.delimiter, options.header ? *options.header : config_.get("csv.header", false)};
+  // The job knows what it calls a field, and its user what a file does.
+  for (std::string& name : options.columns) name = config_.get("csv.column." + name, name);
+  if (!options.columns.empty()) detail::check_name_count("CsvOptions::columns", options.columns.size(), fields);
+  return options;
 }
 
 detail::ShuffleId Job::add_cached(const std::shared_ptr<const detail::KeptShuffle>& kept) {

@@ -1,5 +1,6 @@
 #include "plan/sources.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
 #include "formats/split.hpp"
@@ -7,23 +8,56 @@
 
 namespace mr::detail {
 
-Sources::Sources(const Plan& plan) {
+namespace {
+
+std::vector<InputFile> files_of(const FileList& list, const std::optional<std::string>& default_encoding,
+                                bool may_share) {
+  // With more, there is one for each task anyway.
+  constexpr std::size_t kFewFiles = 16;
+  const bool is_text = list.kind == FileList::Kind::text;
+  std::string encoding = list.input.encoding.value_or(is_text ? default_encoding.value_or("") : "");
+  if (boost::iequals(encoding, "UTF-8") || boost::iequals(encoding, "UTF8")) encoding.clear();
+  if (list.input.task_lines && !is_text) throw UsageError("only text can be shared out by its lines.");
+  std::vector<InputFile> files = list_input(
+      list.input.patterns, list.kind == FileList::Kind::sequence ? Directories::or_map_files : Directories::of_files);
+  for (InputFile& file : files) {
+    file.encoding = encoding;
+    file.is_whole = !list.is_splittable;
+    if (may_share && is_text && list.is_splittable && files.size() <= kFewFiles) estimate_content_size(file);
+  }
+  return files;
+}
+
+}  // namespace
+
+Sources::Sources(const Plan& plan, const std::optional<std::string>& encoding) {
   for (const NodeId id : live_sources(plan)) {
     const Node& node = plan.nodes[id];
-    std::vector<std::vector<std::string>> inputs;
-    if (const auto* text = std::get_if<TextSource>(&node.work)) inputs = {text->patterns};
-    if (const auto* merge = std::get_if<MergeSource>(&node.work)) inputs = patterns_of(merge->tree);
+    std::vector<FileList> inputs;
+    const auto* const source = std::get_if<FileSource>(&node.work);
+    if (source != nullptr) inputs = {source->files};
+    if (const auto* merge = std::get_if<MergeSource>(&node.work)) inputs = file_lists_of(merge->tree);
     if (const auto* rows = std::get_if<MemorySource>(&node.work)) bytes[id] = rows->bytes;
-    for (const std::vector<std::string>& patterns : inputs) {
+    for (const FileList& list : inputs) {
       lists[id].push_back(files.size());
-      bytes[id] += estimated_bytes(files.emplace_back(list_input(patterns)));
+      bytes[id] += estimated_bytes(files.emplace_back(files_of(list, encoding, source != nullptr)));
+
       const std::size_t parts = files[lists[id].front()].size();
       if (files.back().size() == parts) continue;
       throw Error(
           fmt::format("{}: this has {} parts and {} has {}, so they cannot be merged.\nWrite both with the same "
                       "--reducers, or use join().",
-                      fmt::join(patterns, ","), files.back().size(), fmt::join(inputs.front(), ","), parts));
+                      fmt::join(list.input.patterns, ","), files.back().size(),
+                      fmt::join(inputs.front().input.patterns, ","), parts));
     }
+  }
+}
+
+void Sources::count_lines(const Plan& plan) {
+  for (const auto& [id, own] : lists) {
+    const auto* const source = std::get_if<FileSource>(&plan.nodes[id].work);
+    if (source != nullptr && source->files.input.task_lines)
+      line_splits[id] = split_by_lines(files[own.front()], *source->files.input.task_lines);
   }
 }
 

@@ -140,7 +140,7 @@ std::uint64_t fingerprint(const Plan& plan) {
   };
   for (const Node& node : plan.nodes) {
     add(node.name, node.signature, node.reads);
-    if (const auto* text = std::get_if<TextSource>(&node.work)) add(text->patterns);
+    if (const auto* source = std::get_if<FileSource>(&node.work)) add(source->files.input.patterns);
     if (const auto* rows = std::get_if<MemorySource>(&node.work)) add(rows->rows, rows->bytes);
     if (const auto* chain = std::get_if<Chain>(&node.work)) add(chain->inputs, chain->shuffle, chain->output);
   }

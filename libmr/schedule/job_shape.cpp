@@ -82,6 +82,8 @@ TaskSpec JobShape::spec_for(const AttemptId& attempt) {
   for (const ShuffleId shuffle : stage.shape.reads) spec.sites.push_back(site_of(shuffle));
   for (const ShuffleId shuffle : stage.shape.shuffles) spec.shuffles.push_back(target_for(shuffle, stage));
   for (const OutputId output : stage.shape.outputs) spec.files.push_back({output, {}});
+  // Skipped records are listed in the first output.
+  if (options_.max_bad_records != 0 && !plan_.outputs.empty()) spec.files.push_back({0, {}});
   for (const NodeId join : stage.shape.probes) {
     const std::vector<ShuffleId>& sides = plan_.nodes[join].reads;
     const std::size_t side = broadcasts_.at(join);

@@ -14,9 +14,11 @@ std::vector<std::vector<TaskInput>> map_tasks(const Plan& plan, NodeId source, c
         std::min<std::uint64_t>(split_size ? memory->bytes / *split_size : slots, memory->rows), 1);
     for (std::uint64_t task = 0; task < count; ++task)
       tasks.push_back({RowRange{memory->rows * task / count, memory->rows * (task + 1) / count}});
-  } else if (std::holds_alternative<TextSource>(node.work)) {
-    for (Split& split : make_splits(sources.files[sources.lists.at(source).front()], slots, split_size))
-      tasks.push_back({std::move(split)});
+  } else if (const auto* files = std::get_if<FileSource>(&node.work)) {
+    const std::size_t index = sources.lists.at(source).front();
+    std::vector<Split> splits = files->files.input.task_lines ? sources.line_splits.at(source)
+                                                              : make_splits(sources.files[index], slots, split_size);
+    for (Split& split : splits) tasks.push_back({std::move(split)});
   } else {
     for (const std::size_t list : sources.lists.at(source)) {
       const std::vector<InputFile>& parts = sources.files[list];

@@ -108,10 +108,10 @@ void Scheduler::finish(WorkerId worker, AttemptReport report, Time now) {
 void Scheduler::commit(const Running& attempt, AttemptReport report, Time now) {
   const AttemptId id = report.id;
   TaskTable& table = tasks(id.stage);
-  cancel(
-      task_of(id),
-      table.commit(id.task, {id.attempt, attempt.worker, report.tally, std::move(report.counters), report.input_digest},
-                   now - attempt.since));
+  cancel(task_of(id), table.commit(id.task,
+                                   {id.attempt, attempt.worker, report.tally, std::move(report.counters),
+                                    report.input_digest, std::move(report.files)},
+                                   now - attempt.since));
   workers_.add_output(attempt.worker, task_of(id));
   for (const TableUse& use : report.tables) shape_.note_matches(use);
   for (ShuffleOutput& output : report.shuffles) {
@@ -136,6 +136,7 @@ void Scheduler::close_stage(std::uint32_t stage) {
                                stage + 1)});
     }
   }
+  if (options_.max_bad_records != 0 && is_map(stage)) check_bad_records();
   for (const ShuffleId shuffle : graph_.finish(stage)) {
     if (plan_.shuffles[shuffle].earlier || plan_.shuffles[shuffle].kept) continue;
     shape_.free_table(shuffle);
@@ -147,6 +148,19 @@ void Scheduler::close_stage(std::uint32_t stage) {
     if (fault.stage - 1 >= tables_.size() || fault.task >= tasks(fault.stage - 1).size())
       fail({Failure::Kind::usage, fmt::format("there is no task {} in stage {} to fault.", fault.task, fault.stage)});
   }
+}
+
+/// Each task checks only its own.
+void Scheduler::check_bad_records() {
+  std::uint64_t count = 0;
+  for (const std::optional<TaskTable>& table : tables_) {
+    for (std::uint32_t task = 0; table && task < table->size(); ++task)
+      count += (*table)[task].result ? (*table)[task].result->tally[Builtin::MAP_SKIPPED_RECORDS] : 0;
+  }
+  if (count <= options_.max_bad_records) return;
+  fail({Failure::Kind::error, fmt::format("there are at least {} bad records, more than --max-bad-records {}.\nRaise "
+                                          "it to have them listed, or leave it out to see the first.",
+                                          count, options_.max_bad_records)});
 }
 
 void Scheduler::cancel(TaskId task, const std::vector<std::uint32_t>& attempts) {

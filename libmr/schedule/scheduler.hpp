@@ -54,6 +54,9 @@ class Scheduler {
   [[nodiscard]] Counters totals() const;
   /// The attempt that counts, for each task.
   [[nodiscard]] std::vector<AttemptId> committed() const;
+  [[nodiscard]] const std::vector<WrittenFile>& files_of(const AttemptId& attempt) const {
+    return tables_[attempt.stage].value()[attempt.task].result.value().files;
+  }
 
  private:
   struct Running {
@@ -72,6 +75,7 @@ class Scheduler {
   void launch(TaskId task, WorkerId worker, Time now);
   void commit(const Running& attempt, AttemptReport report, Time now);
   void close_stage(std::uint32_t stage);
+  void check_bad_records();
   void cancel(TaskId task, const std::vector<std::uint32_t>& attempts);
   void discard(WorkerId worker, const AttemptId& attempt);
 

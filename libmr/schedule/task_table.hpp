@@ -18,6 +18,7 @@ class TaskTable {
     Tally tally{};
     Counters counters{};
     std::uint64_t input_digest = 0;
+    std::vector<WrittenFile> files{};
   };
 
   struct Task {

@@ -12,6 +12,8 @@
 #include <map>
 #include <memory>
 
+#include "codecs/codec.hpp"
+
 namespace mr::detail {
 namespace {
 
@@ -33,22 +35,14 @@ struct stat status_of(const std::string& path) {
   return status;
 }
 
-Compression compression_of(const std::string& path) {
-  if (path.ends_with(".gz")) return Compression::gzip;
-  for (const std::string_view suffix : {".bz2", ".zst", ".lz4", ".snappy", ".deflate", ".xz", ".zip"}) {
-    if (path.ends_with(suffix)) {
-      throw Error(
-          fmt::format("{}: libmr does not read {} files.\nDecompress it, or pipe it in as /dev/stdin.", path, suffix));
-    }
-  }
-  return Compression::none;
-}
-
 InputFile input_file(const std::string& path, const struct stat& status) {
-  return {path, path, compression_of(path), !S_ISREG(status.st_mode), version_of(status)};
+  return {path, path, compression_of_file(path), !S_ISREG(status.st_mode), version_of(status)};
 }
 
-void add_directory(const std::string& directory, std::vector<InputFile>& files) {
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the directories
+void add_directory(const std::string& directory, Directories directories, std::vector<InputFile>& files) {
+  if (directories != Directories::of_files && is_map_file(directory))
+    return files.push_back(file_at((fs::path(directory) / "data").string()));
   std::vector<std::string> paths;
   boost::system::error_code error;
   for (fs::directory_iterator entry(directory, error); !error && entry != fs::directory_iterator();
@@ -59,6 +53,11 @@ void add_directory(const std::string& directory, std::vector<InputFile>& files) 
   std::sort(paths.begin(), paths.end());
   for (const std::string& path : paths) {
     const struct stat status = status_of(path);
+    if (S_ISDIR(status.st_mode) &&
+        (directories == Directories::or_folders || (directories == Directories::or_map_files && is_map_file(path)))) {
+      add_directory(path, directories, files);
+      continue;
+    }
     if (S_ISDIR(status.st_mode)) {
       throw Error(fmt::format("{}: the input holds a directory.\nTo read one level down, give the glob '{}'.", path,
                               (fs::path(directory) / "*").string()));
@@ -134,13 +133,22 @@ File InputFile::open() const {
   return {path, is_stream ? O_RDONLY | O_NONBLOCK : O_RDONLY, name};
 }
 
-std::vector<InputFile> list_input(const std::vector<std::string>& patterns) {
+InputFile file_at(const std::string& path) { return input_file(path, status_of(path)); }
+
+bool is_map_file(const std::string& directory) {
+  boost::system::error_code absent;
+  return fs::is_regular_file(fs::path(directory) / "data", absent) &&
+         fs::is_regular_file(fs::path(directory) / "index", absent);
+}
+
+std::vector<InputFile> list_input(const std::vector<std::string>& patterns, Directories directories) {
   std::vector<InputFile> files;
   for (const std::string& list : patterns) {
     for (const std::string& pattern : split_comma_list(list)) {
-      for (const std::string& path : expand(pattern)) {
+      for (const std::string& path :
+           directories == Directories::or_folders && exists(pattern) ? std::vector{pattern} : expand(pattern)) {
         const struct stat status = status_of(path);
-        S_ISDIR(status.st_mode) ? add_directory(path, files) : files.push_back(input_file(path, status));
+        S_ISDIR(status.st_mode) ? add_directory(path, directories, files) : files.push_back(input_file(path, status));
       }
     }
   }
@@ -172,7 +180,8 @@ std::vector<Spool> prepare_inputs(std::vector<std::vector<InputFile>>& inputs, R
     const Spool& copy = copies.emplace_back(make_spool());
     copy_stream(*uses.front(), copy.file);
     if (readers == Readers::other_processes) copy.file.sync();
-    for (InputFile* use : uses) *use = {use->name, copy.path, use->compression, false, copy.file.version()};
+    for (InputFile* use : uses)
+      *use = {use->name, copy.path, use->compression, false, copy.file.version(), use->encoding, use->is_whole};
   }
   return copies;
 }

@@ -1,14 +1,14 @@
 /// Turns input patterns into files, by Hadoop's rules. This happens once, in the driver.
 #pragma once
 
+#include <mr/compression.hpp>
+
 #include <functional>
 #include <vector>
 
 #include "storage/file.hpp"
 
 namespace mr::detail {
-
-enum class Compression { none, gzip };
 
 struct InputFile {
   std::string name;  ///< As the user knows it.
@@ -17,15 +17,36 @@ struct InputFile {
   bool is_stream = false;  ///< A pipe or a device, which can be read once.
   FileVersion version{};
 
-  [[nodiscard]] bool splittable() const { return !is_stream && compression == Compression::none; }
+  std::string encoding{};  ///< Empty for UTF-8.
+  bool is_whole = false;   ///< Its format cannot be cut.
+  /// About how large it is when decompressed, if it is so large that several tasks should share it even so.
+  std::uint64_t content_size = 0;
+
+  /// True if any byte of its content can be read at once.
+  [[nodiscard]] bool is_plain() const { return !is_stream && compression == Compression::none && encoding.empty(); }
+  [[nodiscard]] bool splittable() const { return is_plain() && !is_whole; }
   [[nodiscard]] File open() const;
 };
 
 /// Cuts at the commas outside braces, unless the whole is a path that exists.
 std::vector<std::string> split_comma_list(const std::string& list);
 
+/// What a directory among the inputs may hold.
+enum class Directories {
+  of_files,
+  or_map_files,  ///< Each stands for its data.
+  or_folders,    ///< Those too, and further directories. A hidden name may then be given outright.
+};
+
 /// The files of each pattern in turn, those of a glob or a directory by name. Throws Error if one names nothing.
-std::vector<InputFile> list_input(const std::vector<std::string>& patterns);
+std::vector<InputFile> list_input(const std::vector<std::string>& patterns,
+                                  Directories directories = Directories::of_files);
+
+/// That very file, even if its name is hidden. Throws Error if it is not there.
+InputFile file_at(const std::string& path);
+
+/// True for a directory with the files `data` and `index`.
+bool is_map_file(const std::string& directory);
 
 /// A file for the copy of a stream, and a path by which it can be opened again.
 struct Spool {

@@ -33,17 +33,26 @@ std::string JobOutputs::path_for(OutputId output, const AttemptId& attempt) cons
   return outputs_[output].workspace() + "/" + file_of(attempt);
 }
 
-void JobOutputs::discard(OutputId output, const AttemptId& attempt) const {
-  outputs_[output].discard(file_of(attempt));
+void JobOutputs::commit(const AttemptId& attempt, char kind, const std::vector<WrittenFile>& files) {
+  std::map<std::pair<OutputId, bool>, std::size_t> numbers;
+  for (const WrittenFile& file : files) {
+    const std::pair series{file.output, file.folder == kRejectsFolder};
+    if (!numbers.contains(series)) numbers[series] = parts_[series]++;
+    outputs_.at(file.output)
+        .commit(fmt::format("{}.{}", file_of(attempt), file.number),
+                fmt::format("{}{}part-{}-{:05}{}", file.folder, file.folder.empty() ? "" : "/", kind, numbers[series],
+                            file.suffix));
+  }
+}
+
+void JobOutputs::discard(const AttemptId& attempt) const {
+  for (const StagedOutput& output : outputs_) {
+    for (std::size_t number = 0; output.discard(fmt::format("{}.{}", file_of(attempt), number));) ++number;
+  }
 }
 
 void JobOutputs::publish() {
-  for (OutputId output = 0; output < outputs_.size(); ++output) {
-    std::size_t number = 0;
-    for (const auto& [attempt, kind] : committed_[output])
-      outputs_[output].commit(file_of(attempt), fmt::format("part-{}-{:05}", kind, number++));
-    outputs_[output].seal();
-  }
+  for (const StagedOutput& output : outputs_) output.seal();
   const auto no_interrupt = InterruptGuard::postpone();
   try {
     for (StagedOutput& output : outputs_) output.publish();

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "storage/staged_output.hpp"
+#include "storage/written_file.hpp"
 
 namespace mr::detail {
 
@@ -25,15 +26,15 @@ class JobOutputs {
   /// Where an attempt writes its file.
   [[nodiscard]] std::string path_for(OutputId output, const AttemptId& attempt) const;
 
-  /// `kind` is the letter in the part's name. Parts are numbered in upstream order.
-  void commit(OutputId output, const AttemptId& attempt, char kind) { committed_[output][attempt] = kind; }
-  void discard(OutputId output, const AttemptId& attempt) const;
+  /// `kind` is the letter in the parts' names. Attempts are committed in upstream order, in which parts are numbered.
+  void commit(const AttemptId& attempt, char kind, const std::vector<WrittenFile>& files);
+  void discard(const AttemptId& attempt) const;
 
   void publish();
 
  private:
   std::deque<StagedOutput> outputs_;
-  std::map<OutputId, std::map<AttemptId, char>> committed_;
+  std::map<std::pair<OutputId, bool>, std::size_t> parts_;  ///< How many there are, and how many of rejects.
 };
 
 }  // namespace mr::detail

@@ -23,8 +23,12 @@ fs::path resolved(const std::string& path) {
 }
 
 /// Hadoop leaves a .crc file beside each of the others.
-bool belongs_to_output(const std::string& name) {
-  return name == kSuccess || name.starts_with("part-") || (name.starts_with('.') && name.ends_with(".crc"));
+bool belongs_to_output(const fs::path& file) {
+  const std::string name = file.filename().string();
+  const bool is_of_map_file =
+      (name == "data" || name == "index") && file.parent_path().filename().string().starts_with("part-");
+  return name == kSuccess || name.starts_with("part-") || is_of_map_file ||
+         (name.starts_with('.') && name.ends_with(".crc"));
 }
 
 int rename_with(unsigned flag, const fs::path& from, const fs::path& to) {
@@ -42,7 +46,7 @@ StagedOutput::StagedOutput(std::string directory, IfExists if_exists, const std:
     for (const std::vector<InputFile>& files : inputs) {
       for (const InputFile& file : files) {
         boost::system::error_code no_path;  // As a pipe has none.
-        if (fs::canonical(file.path, no_path).parent_path() != target_) continue;
+        if (!fs::canonical(file.path, no_path).string().starts_with(target_.string() + "/")) continue;
         throw Error(
             fmt::format("{}: --overwrite would remove the input {}.\nWrite to another directory.", name_, file.name));
       }
@@ -75,22 +79,33 @@ bool StagedOutput::check_replaceable() const {
         name_, reason));
   };
   if (!fs::is_directory(status)) refuse("is no directory");
-  for (const fs::directory_entry& entry : fs::directory_iterator(target_)) {
-    const std::string name = entry.path().filename().string();
-    if (!belongs_to_output(name) || fs::is_directory(entry.symlink_status())) refuse("holds " + name);
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(target_)) {
+    const fs::path name = entry.path().lexically_relative(target_);
+    // A _SUCCESS further down is that of another job.
+    const bool is_foreign = fs::is_directory(entry.symlink_status())
+                                ? fs::is_empty(entry.path())
+                                : !belongs_to_output(name) || (name.filename() == kSuccess && name != kSuccess);
+    if (is_foreign) refuse("holds " + name.string());
   }
   if (!fs::is_empty(target_) && !fs::exists(target_ / kSuccess)) refuse("has no _SUCCESS");
   return true;
 }
 
-void StagedOutput::commit(const std::string& file, const std::string& part) const {
+void StagedOutput::commit(const std::string& file, const std::string& part) {
+  fs::path folder = parts();
+  // The name comes from a worker.
+  for (const fs::path& name : fs::path(part).parent_path()) {
+    if (name == ".." || name == "/") throw Error(fmt::format("{}: {} would lie outside of it.", name_, part));
+    if (folders_.insert(folder /= name).second && mkdir(folder.c_str(), 0777) != 0) fail_io(name_, "commit " + part);
+  }
   if (rename((area_->path() / file).c_str(), (parts() / part).c_str()) != 0) fail_io(name_, "commit " + part);
 }
 
-void StagedOutput::discard(const std::string& file) const { unlink((area_->path() / file).c_str()); }
+bool StagedOutput::discard(const std::string& file) const { return unlink((area_->path() / file).c_str()) == 0; }
 
 void StagedOutput::seal() const {
   static_cast<void>(check_replaceable());
+  for (const fs::path& folder : folders_) File(folder.string(), O_RDONLY | O_DIRECTORY, name_).sync();
   const File marker((parts() / kSuccess).string(), O_WRONLY | O_CREAT, name_);
   marker.sync();
   File(parts().string(), O_RDONLY | O_DIRECTORY, name_).sync();

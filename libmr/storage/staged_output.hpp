@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "storage/input_files.hpp"
@@ -26,8 +27,10 @@ class StagedOutput {
   void open_to_parents_writers() const { area_->open_to_parents_writers(); }
 
   /// Makes a synced file of the workspace a part of the output.
-  void commit(const std::string& file, const std::string& part) const;
-  void discard(const std::string& file) const;
+  /// `part` may lie in folders.
+  void commit(const std::string& file, const std::string& part);
+  /// False if there is no such file.
+  [[nodiscard]] bool discard(const std::string& file) const;
 
   /// Adds _SUCCESS and makes the whole durable, still out of sight. Throws if it could not be published.
   void seal() const;
@@ -46,6 +49,7 @@ class StagedOutput {
   boost::filesystem::path target_;
   std::vector<boost::filesystem::path> new_parents_;  ///< Deepest first.
   std::optional<StagingArea> area_;
+  std::set<boost::filesystem::path> folders_;
   enum class State { staged, moved, swapped } state_ = State::staged;
 };
 

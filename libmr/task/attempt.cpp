@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <chrono>
 
-#include "formats/line_reader.hpp"
-#include "formats/text_writer.hpp"
+#include "formats/split_reader.hpp"
 #include "join/merge_join.hpp"
 #include "join/merged_parts.hpp"
 #include "join/probe.hpp"
 #include "shuffle/map_output.hpp"
 #include "shuffle/reduce_input.hpp"
+#include "task/attempt_outputs.hpp"
 #include "task/cpu_clock.hpp"
 
 namespace mr::detail {
@@ -52,17 +52,15 @@ class Attempt final : public Task, public TaskMemory {
   }
 
   [[nodiscard]] std::string failure_place() const {
-    return !failed_at.empty() ? failed_at : lines_ ? lines_->place(row) : "";
+    return !failed_at.empty() ? failed_at : files_ ? files_->place() : "";
   }
 
-  [[nodiscard]] RowPlace reader_place() const override {
-    return lines_ ? RowPlace{lines_->file(), lines_->offset(row)} : RowPlace{};
-  }
+  [[nodiscard]] RowPlace reader_place() const override { return files_ ? files_->row_place() : RowPlace{}; }
   [[nodiscard]] Buffer allocate(std::size_t size) override { return workspace_.pool.allocate(size); }
   [[nodiscard]] const MemoryLimits& limits() const override { return workspace_.limits; }
   [[nodiscard]] std::size_t table_bytes() const override { return kTableShares * share_; }
   [[nodiscard]] BatchWriter& shuffle_writer(ShuffleId shuffle) override { return *writers_.at(shuffle); }
-  [[nodiscard]] ByteSink& text_writer(OutputId output) override { return files_.at(output); }
+  [[nodiscard]] OutputPart& output_part(OutputId output) override { return outputs_.part(output); }
 
   void admit_record(std::size_t size) override {
     if (size > limits().large_record && !std::exchange(has_store_, true)) exchange_.borrow_store();
@@ -85,10 +83,6 @@ class Attempt final : public Task, public TaskMemory {
     for (const ShuffleTarget& target : spec_.shuffles) {
       const Shuffle& shuffle = workspace_.plan.shuffles.at(target.shuffle);
       writers_[target.shuffle] = &shuffles_.emplace_back(spec_, target, shuffle, share_, *this, exchange_, report_);
-    }
-    for (const FileTarget& target : spec_.files) {
-      files_.try_emplace(target.output, target.path, workspace_.plan.outputs.at(target.output), *this,
-                         workspace_.pulse);
     }
   }
 
@@ -149,12 +143,14 @@ class Attempt final : public Task, public TaskMemory {
     for (const RecordStream* stream : streams) count(Builtin::REDUCE_INPUT_RECORDS, stream->count());
   }
 
-  void read(const TextSource& source, const Consumers& consumers) {
-    LineReader& lines = lines_.emplace(std::get<Split>(spec_.inputs.at(0)), *this, workspace_.pulse);
-    source.read(lines, *this, consumers);
-    count(Builtin::BYTES_READ, lines.bytes_read());
-    count(Builtin::FILE_BYTES_READ, lines.bytes_read());
-    lines_.reset();
+  void read(const FileSource& source, const Consumers& consumers) {
+    SplitReader::Reject reject;
+    if (outputs_.takes_rejects())
+      reject = [this](const auto& place, const std::string& text) { outputs_.reject(*this, place, text); };
+    source.read(files_.emplace(std::get<Split>(spec_.inputs.at(0)), *this, pulse, row, std::move(reject)), *this,
+                consumers);
+    files_->add_counts(report_.tally);
+    files_.reset();
   }
 
   void read(const MemorySource& source, const Consumers& consumers) {
@@ -191,11 +187,7 @@ class Attempt final : public Task, public TaskMemory {
 
   void finish_outputs() {
     for (MapOutput& shuffle : shuffles_) shuffle.finish();
-    for (auto& [output, writer] : files_) {
-      const std::uint64_t size = writer.finish();
-      count(Builtin::BYTES_WRITTEN, size);
-      count(Builtin::FILE_BYTES_WRITTEN, size);
-    }
+    outputs_.finish_rejects();
     for (const auto& [shuffle, table] : tables_) report_.tables.push_back({shuffle, table->matched_rows()});
   }
 
@@ -206,11 +198,11 @@ class Attempt final : public Task, public TaskMemory {
   const std::size_t share_ = memory_share(spec_, workspace_);
   bool has_store_ = false;
 
-  std::optional<LineReader> lines_;
+  std::optional<SplitReader> files_;
   std::deque<MapOutput> shuffles_;
   std::map<ShuffleId, BatchWriter*> writers_;
   std::map<ShuffleId, std::shared_ptr<BroadcastTable>> tables_;
-  std::map<OutputId, TextWriter> files_;
+  AttemptOutputs outputs_{spec_, workspace_, *this, report_};
   std::map<NodeId, std::unique_ptr<Operator>> operators_;
 };
 

@@ -9,6 +9,7 @@
 #include "counters/tally.hpp"
 #include "formats/split.hpp"
 #include "shuffle/run.hpp"
+#include "storage/written_file.hpp"
 #include "task/failure.hpp"
 
 namespace mr::detail {
@@ -49,7 +50,7 @@ struct ShuffleTarget {
 
 struct FileTarget {
   OutputId output = 0;
-  std::string path;  ///< Unique to the attempt.
+  std::string path;  ///< Unique to the attempt. Each of its files adds a dot and its number.
 };
 
 /// A join that the task runs against a table of one side.
@@ -99,6 +100,7 @@ struct AttemptReport {
   Counters counters{};
   std::uint64_t input_digest = 0;  ///< If the shuffle that it read needs one.
   std::vector<TableUse> tables{};
+  std::vector<WrittenFile> files{};
   std::vector<std::string> settings_read{};  ///< By a worker process, so far.
 };
 

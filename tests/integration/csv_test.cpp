@@ -1,3 +1,5 @@
+#include <boost/filesystem/operations.hpp>
+
 #include "support/jobs.hpp"
 
 namespace mr::test {
@@ -20,6 +22,12 @@ TEST_F(Csv, FilesAsPeopleSaveThemGiveTheSameRows) {
            "\uFEFFbig box,1,2.5\rb,-2,\r",
            " big box , +1 ,\t2.50\nb, -2, \n",
            "\"big box\",\"1\",\"2.5\"\n \"b\" ,-2,\"\"\n",
+           "big box;1;2.5\nb;-2;\n",
+           "big box\t1\t2.5\nb\t-2\t\n",
+           "sep=|\r\nbig box|1|2.5\r\nb|-2|\r\n",
+           "Item,Count,Price\nbig box,1,2.5\nb,-2,\n",
+           "Stock, by item;;\n\nItem;Count;Price\nbig box;1;2.5\nb;-2;\n",
+           "big box,1,2.5,\nb,-2,,\n",
            "\nbig box,1,2.5\n\n  \n,,\n,\nb,-2,\n\n",
        }) {
     EXPECT_THAT(run(content, copy_items), ElementsAre("big box\t1\t2.5", "b\t-2\t")) << content;
@@ -40,6 +48,33 @@ TEST_F(Csv, EachFilesHeaderIsSkippedAtAnySplitSize) {
     EXPECT_THAT(run(copy_items), ElementsAre("a\t1\t2", "b\t3\t4", "c\t5\t6"));
 }
 
+TEST_F(Csv, NamedColumnsAreFoundInEachFile) {
+  const auto copy = [](Job& job) {
+    job.read_csv<Item>(job.inputs(), {.columns = {"name", "count", "unit_price"}}).write_text(job.output());
+  };
+  dir.write("in/a", "Unit Price,extra,NAME,count\n2,x,a,1\n");
+  dir.write("in/b", "b,3,4\n");
+  dir.write("in/c", "name,amount,cost\nc,5,6\n");
+  EXPECT_THAT(run(copy), ElementsAre("a\t1\t2", "b\t3\t4", "c\t5\t6"));
+  EXPECT_EQ(counters.get(Builtin::HEADER_ROWS_SKIPPED), 2);
+
+  dir.write("in/c", "amount,name,unit_price\n5,c,6\n");
+  boost::filesystem::remove_all(out);
+  EXPECT_THAT(failure_of(copy), HasSubstr("-D csv.column.count=NAME"));
+  options.settings = {{"csv.column.count", "amount"}};
+  boost::filesystem::remove(dir / "in/a");
+  EXPECT_THAT(run(copy), ElementsAre("b\t3\t4", "c\t5\t6"));
+}
+
+TEST_F(Csv, WhatCannotBeToldIsAskedFor) {
+  const auto copy = [](Job& job) {
+    job.read_csv<std::pair<std::string, std::string>>(job.inputs()).write_text(job.output());
+  };
+  EXPECT_THAT(failure_of("name,city\nAnn,Rome\n", copy), HasSubstr("-D csv.header=true or -D csv.header=false"));
+  EXPECT_THAT(failure_of("1,2;3\n4,5;6\n", copy), HasSubstr("-D csv.delimiter"));
+  EXPECT_THAT(failure_of("a,n/a,n/a\nb,1,2\n", copy_items), HasSubstr("in:1: column 2"));
+}
+
 TEST_F(Csv, ALongRowAmongShortOnesIsRead) {
   const std::string name(100'000, 'n');
   EXPECT_TRUE(run("a,1,\n" + name + ",2,\r\nb,3,\n", copy_items) == (Lines{"a\t1\t", name + "\t2\t", "b\t3\t"}));
@@ -50,11 +85,11 @@ TEST_F(Csv, ABadRowIsNamedWithItsCauseAndARemedy) {
               HasSubstr("in:3: column 2 holds \"1x\", which is not a whole number"));
   EXPECT_THAT(failure_of("a,3000000000,\n", copy_items), HasSubstr("from -2147483648 to 2147483647"));
   EXPECT_THAT(failure_of("a,,1\n", copy_items), HasSubstr("std::optional"));
-  EXPECT_THAT(failure_of("a,1,2,5\n", copy_items), HasSubstr("has 4 fields, not 3"));
-  EXPECT_THAT(failure_of("a,1,\nb\nc,1\n", copy_items), HasSubstr("in:2: the line \"b\" has 1 field, not 3"));
-  EXPECT_THAT(failure_of("name,count,price\n", copy_items), HasSubstr("-D csv.header=true"));
-  EXPECT_THAT(failure_of("a;1;2,5\n", copy_items), HasSubstr("-D csv.delimiter=';'"));
-  EXPECT_THAT(failure_of("\"a\nb\",1,\n", copy_items), HasSubstr("no closing quote"));
+  EXPECT_THAT(failure_of("a,1,2,5\n", copy_items), HasSubstr("has 4 fields between ',', not 3"));
+  EXPECT_THAT(failure_of("a,1,\nb\nc,1\n", copy_items), HasSubstr("in:2: the row \"b\" has 1 field"));
+  EXPECT_THAT(failure_of("Stock\na,1,\n", copy_items), HasSubstr("-D csv.skip=ROWS"));
+  EXPECT_THAT(failure_of("a,1,\n\"b\nc\"d,1,\n", copy_items), HasSubstr("in:2: column 1 of the row"));
+  EXPECT_THAT(failure_of("a,1,\n\"b,1,\nc,1,\n", copy_items), HasSubstr("in:2: a quoted field has no closing quote"));
 }
 
 TEST_F(Csv, TheLineNumberIsRightInALateSplit) {

@@ -182,6 +182,17 @@ TEST_F(Examples, ASortOfMoreRunsThanFilesMayBeOpen) {
   EXPECT_TRUE(read_output(out) == sorted(lines));
 }
 
+TEST_F(Examples, SortByTemperatureReadsItsOwnFilesBack) {
+  const std::string records = weather("1950", "+00121") + weather("1949", "-00111");
+  const Lines text = output_of("sort-by-temperature", {}, records);
+  for (const char* format : {"-Dformat=seq", "-Dformat=map"}) {
+    ASSERT_EQ(start("sort-by-temperature", {format, "--compress=gzip", "--workers=2"}, records).status, 0);
+    Process({program("sort-by-temperature"), "-Dinput=seq", "--overwrite", out, dir / "back"}).finish();
+    EXPECT_EQ(read_output(dir / "back"), text);
+  }
+  EXPECT_EQ(Process({program("mr"), "lookup", out, "--", "-11"}).finish().out, text.at(0) + "\n");
+}
+
 TEST_F(Examples, RunUnchangedOnWorkers) {
   const std::string sales = "m1,2,north\nm2,5,south\nm1,4,south\n";
   const std::string records = weather("1950", "-00111") + weather("1949", "+00124");

@@ -14,7 +14,7 @@ struct Event {
   int id;
 };
 using Events = std::vector<Event>;
-using Key = std::pair<std::string, int>;
+using TextAndNumber = std::pair<std::string, int>;
 
 std::string lower(std::string_view text) {
   std::string result(text);
@@ -74,7 +74,7 @@ class Ordering : public JobTest {
   static auto by_user_and_time(Job& job) {
     return job.read_csv<Event>(job.inputs())
         .map([](const Event& event) {
-          return std::pair{Key{event.user, event.time}, event.id};
+          return std::pair{TextAndNumber{event.user, event.time}, event.id};
         })
         .group_by_key();
   }
@@ -83,7 +83,7 @@ class Ordering : public JobTest {
   template <class Shuffle>
   static void write_groups(Shuffle shuffle, Job& job) {
     std::move(shuffle)
-        .template reduce<std::string>([](const Key& first, Group<Key, int>& ids, auto& emit) {
+        .template reduce<std::string>([](const TextAndNumber& first, Group<TextAndNumber, int>& ids, auto& emit) {
           std::string line = first.first;
           for (const int id : ids) line += fmt::format(" {}:{}", ids.key().second, id);
           emit(line);
@@ -106,7 +106,7 @@ TEST_F(Ordering, ASecondarySortOrdersEachWholeGroup) {
         .write_text(plan.output());
   };
   for_each_input([&] {
-    const Events ordered = sorted_by([](const Event& event) { return Key{event.user, -event.time}; });
+    const Events ordered = sorted_by([](const Event& event) { return TextAndNumber{event.user, -event.time}; });
     EXPECT_TRUE(sorted(run(job)) == sorted(groups(ordered, user_of, time_and_id)));
   });
 }
@@ -129,7 +129,7 @@ TEST_F(Ordering, SortedValuesInATotalOrder) {
   };
   for_each_input([&] {
     EXPECT_TRUE(run(job) == groups(sorted_by([](const Event& event) {
-                                     return Key{event.user, event.time};
+                                     return TextAndNumber{event.user, event.time};
                                    }),
                                    user_of, time_and_id));
   });
@@ -138,7 +138,7 @@ TEST_F(Ordering, SortedValuesInATotalOrder) {
 TEST_F(Ordering, GroupingByFirstFieldsShowsEachValuesOwnKey) {
   for_each_input([&] {
     const Lines expected = groups(sorted_by([](const Event& event) {
-                                    return Key{event.user, event.time};
+                                    return TextAndNumber{event.user, event.time};
                                   }),
                                   user_of, time_and_id);
     EXPECT_TRUE(sorted(run([](Job& job) { write_groups(by_user_and_time(job).group_by(first_fields<1>), job); })) ==
@@ -152,12 +152,12 @@ TEST_F(Ordering, GroupingByFirstFieldsShowsEachValuesOwnKey) {
 }
 
 TEST_F(Ordering, AUsersOrderAndGroupingNeverSplitAGroup) {
-  const auto less = [](const Key& a, const Key& b) {
-    return Key{lower(a.first), -a.second} < Key{lower(b.first), -b.second};
+  const auto less = [](const TextAndNumber& a, const TextAndNumber& b) {
+    return TextAndNumber{lower(a.first), -a.second} < TextAndNumber{lower(b.first), -b.second};
   };
-  const auto same = [](const Key& a, const Key& b) { return lower(a.first) == lower(b.first); };
+  const auto same = [](const TextAndNumber& a, const TextAndNumber& b) { return lower(a.first) == lower(b.first); };
   for_each_input([&] {
-    const auto rank = [](const Event& event) { return Key{lower(event.user), -event.time}; };
+    const auto rank = [](const Event& event) { return TextAndNumber{lower(event.user), -event.time}; };
     EXPECT_TRUE(run([&](Job& job) { write_groups(by_user_and_time(job).order_by(less).group_by(same), job); }) ==
                 groups(
                     sorted_by(rank), [](const Event& event) { return lower(event.user); }, time_and_id));

@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "formats/lines.hpp"
 #include "memory/memory_pool.hpp"
 #include "support/files.hpp"
 
@@ -31,8 +30,8 @@ class LineReaderTest : public ::testing::Test, TaskMemory {
   Placed read(const Split& split) {
     Placed lines;
     LineReader reader(split, *this, pulse_);
-    LineParser parser(reader);
-    for (auto batch = parser.next_batch(); !batch.empty(); batch = parser.next_batch()) {
+
+    for (auto batch = reader.next_batch(); !batch.empty(); batch = reader.next_batch()) {
       for (std::size_t row = 0; row < batch.size(); ++row)
         lines.emplace_back(reader.offset(row), reader.place(row), batch[row]);
     }
@@ -85,7 +84,7 @@ TEST_F(LineReaderTest, ALineThatBeginsOnACutBelongsToTheEarlierSplit) {
 }
 
 TEST_F(LineReaderTest, LineEndsMayFallOnAnyBufferBoundary) {
-  for (const std::size_t boundary : {LineSource::kPieceBytes, std::size_t{256} << 10, std::size_t{512} << 10}) {
+  for (const std::size_t boundary : {PieceReader::kPieceBytes, std::size_t{256} << 10, std::size_t{512} << 10}) {
     for (std::size_t size = boundary - 4; size <= boundary + 2; ++size) {
       for (const char* ending : {"", "\n", "\r", "\r\nb", "\rb", "\n\nb\r\n"}) {
         const std::string content = std::string(size, 'a') + ending;

@@ -51,7 +51,7 @@ class SchedulerTest : public ::testing::Test {
 
   static Plan two_stages(const std::string& input) {
     Plan plan{{}, {Shuffle{}}, {"out"}, {}};
-    plan.add({"map", "", TextSource{{input}, {}}});
+    plan.add({"map", "", FileSource{{input}, {}}});
     plan.add({"", "", Chain{{0}, 0, {}, {}}});
     plan.add({"reduce", "", ShuffleSource{}, {0}});
     plan.add({"", "", Chain{{2}, {}, 0, {}}});

@@ -6,6 +6,8 @@
 #include <mr/detail/reducers.hpp>
 #include <mr/detail/sample_steps.hpp>
 #include <mr/detail/steps.hpp>
+#include <mr/folder.hpp>
+#include <mr/output_formats.hpp>
 
 #include <typeinfo>
 
@@ -260,15 +262,15 @@ class Dataset {
   template <class... Less>
   void write_split_points(std::string directory, std::size_t parts, Less... less) && {
     auto keys = std::move(*this).flat_map(detail::KeysAndTheirCount<T>{}).group_by_key().partitions(1);
-    const auto write = [&](auto shuffle) {
+    const auto save = [&](auto shuffle) {
       std::move(shuffle)
           .template reduce<std::string>(detail::SplitPointPicker<T>{detail::checked_partition_count(parts)})
-          .write_text(std::move(directory));
+          .write(std::move(directory), TextFormat{Compression::none});
     };
     if constexpr (sizeof...(Less) == 0) {
-      write(std::move(keys));
+      save(std::move(keys));
     } else {
-      write(std::move(keys).order_by([less...](const std::optional<T>& a, const std::optional<T>& b) mutable {
+      save(std::move(keys).order_by([less...](const std::optional<T>& a, const std::optional<T>& b) mutable {
         return b && (!a || (less(*a, *b), ...));
       }));
     }
@@ -302,13 +304,28 @@ class Dataset {
     return Cached<typename T::first_type, typename T::second_type>(kept);
   }
 
-  /// Writes each row as a line of tab-separated fields, to part files in a new directory.
-  void write_text(std::string directory) && {
+  /// Writes the rows to part files in a new directory, in one of the formats of mr/output_formats.hpp.
+  template <class Format>
+  void write(std::string directory, Format format) && {
     detail::require_encodable<T>();
-    const detail::OutputId output = plan_->add_output(std::move(directory));
-    end_in("write_text", std::nullopt, output,
-           [output](detail::Task& task, const detail::Consumers&) { return detail::TextSink<T>(task, output); });
+    end_in_output<detail::FileSink<T, Format>>(std::move(directory), std::move(format));
   }
+
+  /// The same in the folder of that directory that `folder_of(row)` returns: an mr::Folder, or a value that names one.
+  /// Each folder's rows keep their order.
+  template <class Format, class F>
+  void write(std::string directory, Format format, F folder_of) && {
+    std::move(*this)
+        .key_by(std::move(folder_of))
+        .map([](const auto& pair) {
+          return std::pair<std::string, T>{Folder(pair.first).path(), pair.second};
+        })
+        .template sort_as<detail::KeyAsView<T>>({}, {})
+        .template end_in_output<detail::FolderSink<T, Format>>(std::move(directory), std::move(format));
+  }
+
+  /// Short for `write(directory, TextFormat{})`: lines of tab-separated fields.
+  void write_text(std::string directory) && { std::move(*this).write(std::move(directory), TextFormat{}); }
 
   // On a variable, each of the above continues from the one shared computation of its rows.
   // clang-format off
@@ -343,6 +360,9 @@ class Dataset {
   }
   template <class... Less> void write_split_points(std::string directory, std::size_t parts, Less... less) const& {
     shared().write_split_points(std::move(directory), parts, std::move(less)...);
+  }
+  template <class Format, class... F> void write(std::string directory, Format format, F... folder_of) const& {
+    shared().write(std::move(directory), std::move(format), std::move(folder_of)...);
   }
   void write_text(std::string directory) const& { shared().write_text(std::move(directory)); }
   template <class Others> [[nodiscard]] auto join(Others&& others, JoinStrategy strategy = {}) const& {
@@ -413,6 +433,13 @@ class Dataset {
     };
     return plan_->add({detail::join_names({Steps::kName..., last}), typeid(Fused).name(),
                        detail::Chain{{input_}, shuffle, output, std::move(make)}});
+  }
+
+  template <class Sink, class Format>
+  void end_in_output(std::string directory, Format format) const {
+    const detail::OutputId output = plan_->add_output(std::move(directory));
+    end_in(Format::kName, std::nullopt, output,
+           [=](detail::Task& task, const detail::Consumers&) { return Sink(task, output, format); });
   }
 
   [[nodiscard]] Dataset<T> shared() const {

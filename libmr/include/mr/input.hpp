@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -17,13 +19,56 @@ struct Input {
   Input(std::initializer_list<std::string> all) : patterns(all) {}
   // NOLINTEND(google-explicit-constructor)
 
+  /// Text that is not UTF-8, by a name that `iconv -l` lists. It takes precedence over --encoding.
+  [[nodiscard]] Input in_encoding(std::string name) && {
+    encoding = std::move(name);
+    return std::move(*this);
+  }
+  /// Gives each task that many lines of one file.
+  [[nodiscard]] Input lines_per_task(std::uint64_t count) && {
+    task_lines = count;
+    return std::move(*this);
+  }
+
   std::vector<std::string> patterns;
+  std::optional<std::string> encoding{};
+  std::optional<std::uint64_t> task_lines{};
 };
 
-/// What a job leaves unset here, its user can set with `-D csv.delimiter=` and `-D csv.header=`.
+enum class DateOrder { ymd, dmy, mdy };
+
+/// What a job leaves unset here, its user can set with `-D csv.NAME=`. What neither sets is told from each file.
 struct CsvOptions {
-  std::optional<char> delimiter{};  ///< A comma by default.
-  std::optional<bool> header{};     ///< Whether each file's first line holds names. No by default.
+  /// The name of each field's column, for files with a header. These may then have more columns, in any order.
+  std::vector<std::string> columns{};
+  std::optional<char> delimiter{};
+  std::optional<bool> header{};           ///< Whether each file has a row of names.
+  std::optional<std::uint32_t> skip{};    ///< Rows above the header, or above the data if there is none.
+  std::optional<char> decimal{};          ///< A point unless this is a comma.
+  std::optional<DateOrder> date_order{};  ///< Year first unless this says otherwise.
+};
+
+/// A task's part of one file, after decompression, for a format of your own: see Job::read_format.
+class FileSlice {
+ public:
+  FileSlice() = default;
+  FileSlice(const FileSlice&) = delete;
+  FileSlice& operator=(const FileSlice&) = delete;
+  virtual ~FileSlice() = default;
+
+  [[nodiscard]] virtual const std::string& name() const = 0;
+  /// The records that begin from `start()` up to `end()` are this task's. The last may reach past that.
+  [[nodiscard]] virtual std::uint64_t start() const = 0;
+  [[nodiscard]] virtual std::uint64_t end() const = 0;
+
+  /// Where reading goes on. It is 0 at first, and errors name it.
+  [[nodiscard]] virtual std::uint64_t offset() const = 0;
+  /// The bytes from there: at least `size`, unless the file ends first. They are valid until the next `peek` or `seek`.
+  /// Throws Error if that is more than a record may have.
+  virtual std::string_view peek(std::size_t size) = 0;
+  /// Passes over bytes that `peek` has shown.
+  virtual void skip(std::size_t size) = 0;
+  virtual void seek(std::uint64_t offset) = 0;
 };
 
 }  // namespace mr

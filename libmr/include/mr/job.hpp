@@ -3,24 +3,11 @@
 #include <mr/dataset.hpp>
 #include <mr/detail/csv.hpp>
 #include <mr/grouped.hpp>
-#include <mr/input.hpp>
+#include <mr/input_formats.hpp>
 #include <mr/side_data.hpp>
 #include <mr/sorted_parts.hpp>
 
 namespace mr {
-
-namespace detail {
-
-template <class T, class Parser>
-void push_all(Parser& parser, Task& task, Consumers consumers) {
-  const Outlet<T> outlet(std::move(consumers));
-  for (std::span<const T> rows; outlet.wants_rows() && !(rows = parser.next_batch()).empty(); task.settle()) {
-    outlet.push(rows, task.row);
-    task.count(Builtin::MAP_INPUT_RECORDS, rows.size());
-  }
-}
-
-}  // namespace detail
 
 /// What a job function builds its plan on. The function runs in the driver and in every worker process, so it
 /// must build the same plan each time and do nothing else.
@@ -47,13 +34,65 @@ class Job {
   [[nodiscard]] Dataset<T> read_csv(Input input, CsvOptions options = {}) {
     static_assert(detail::Product<T> && !std::is_empty_v<T>,
                   "read_csv<T>() needs a plain struct or a tuple, with a field for each column.");
-    const detail::CsvDialect dialect = resolve(options);
-    const auto read = [dialect](detail::LineSource& lines, detail::Task& task, detail::Consumers consumers) {
-      detail::CsvParser<T> parser(lines, dialect, task);
-      detail::push_all<T>(parser, task, std::move(consumers));
+    const auto parse = [resolved = resolve(std::move(options), detail::kFieldCount<T>)](detail::SplitFiles& files) {
+      return detail::CsvParser<T>(files, resolved);
     };
-    const std::string signature = std::string(typeid(T).name()) + dialect.delimiter + (dialect.header ? "h" : "");
-    return {plan_, plan_.add({"read_csv", signature, detail::TextSource{std::move(input.patterns), read}})};
+    return read_files<T>("read_csv", {std::move(input)}, parse);
+  }
+
+  /// The objects of JSON Lines files. `fields` names the member for each field of T; one such as "/user/id" is a path.
+  template <class T>
+  [[nodiscard]] Dataset<T> read_json(Input input, std::vector<std::string> fields) {
+    static_assert(detail::Product<T> && !std::is_empty_v<T>, "read_json<T>() needs a plain struct or a tuple.");
+    detail::check_name_count("read_json", fields.size(), detail::kFieldCount<T>);
+    return read_files<T>("read_json", {std::move(input)},
+                         [fields](detail::SplitFiles& files) { return detail::parse_json<T>(files, fields); });
+  }
+
+  /// Lines, each cut at its first separator. One that has none is all key.
+  template <class K = std::string_view, class V = std::string_view>
+  [[nodiscard]] Dataset<std::pair<K, V>> read_key_values(Input input, char separator = '\t') {
+    return read_files<std::pair<K, V>>("read_key_values", {std::move(input)}, [separator](detail::SplitFiles& files) {
+      return detail::parse_key_values<K, V>(files, separator);
+    });
+  }
+
+  /// The pairs of Hadoop's SequenceFiles and MapFiles.
+  template <class K, class V>
+  [[nodiscard]] Dataset<std::pair<K, V>> read_sequence(Input input) {
+    return read_files<std::pair<K, V>>("read_sequence", {std::move(input), detail::FileList::Kind::sequence},
+                                       detail::parse_sequence<K, V>);
+  }
+
+  /// The rows that a job wrote in mr::RecordFormat. Those of another type are an error.
+  template <class T>
+  [[nodiscard]] Dataset<T> read_records(Input input) {
+    return read_files<T>("read_records", {std::move(input), detail::FileList::Kind::bytes}, detail::parse_records<T>);
+  }
+
+  /// The rows that `format.read(FileSlice&, emit)` emits for each file or, if `Format::kSplittable`, each slice of one.
+  /// They are of type `Format::Row`. See mr/input_formats.hpp for some formats.
+  template <class Format>
+  [[nodiscard]] Dataset<typename Format::Row> read_format(Input input, Format format) {
+    using T = typename Format::Row;
+    const auto read = [format](detail::SplitFiles& files, detail::Task& task, detail::Consumers consumers) {
+      const detail::Outlet<T> outlet(std::move(consumers));
+      const auto push = [&](const T& row) {
+        detail::push_or_reject(outlet, row, files);
+        task.count(Builtin::MAP_INPUT_RECORDS, 1);
+        task.settle();
+      };
+      Format own = format;
+      for (FileSlice* file = nullptr; outlet.wants_rows() && (file = files.next_slice()) != nullptr;) {
+        detail::Emitter<T, decltype(push)> emit(push);
+        own.read(*file, emit);
+        emit.check();
+      }
+    };
+    const auto kind = requires { requires Format::kIsText; }
+    ? detail::FileList::Kind::text : detail::FileList::Kind::bytes;
+    return {plan_, plan_.add({"read_format", typeid(Format).name(),
+                              detail::FileSource{{std::move(input), kind, Format::kSplittable}, read}})};
   }
 
   /// Copies of these rows. Each process that builds the plan has them all, so they should be few.
@@ -128,7 +167,16 @@ class Job {
 
  private:
   detail::ShuffleId add_cached(const std::shared_ptr<const detail::KeptShuffle>& kept);
-  [[nodiscard]] detail::CsvDialect resolve(CsvOptions options) const;
+  [[nodiscard]] CsvOptions resolve(CsvOptions options, std::size_t fields) const;
+
+  template <class T, class MakeParser>
+  Dataset<T> read_files(const char* name, detail::FileList list, MakeParser make_parser) {
+    const auto read = [make_parser](detail::SplitFiles& files, detail::Task& task, detail::Consumers consumers) {
+      auto&& parser = make_parser(files);
+      detail::push_all<T>(parser, files, task, std::move(consumers));
+    };
+    return {plan_, plan_.add({name, typeid(T).name(), detail::FileSource{std::move(list), read}})};
+  }
 
   detail::Plan& plan_;
   const Config& config_;

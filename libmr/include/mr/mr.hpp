@@ -11,6 +11,7 @@
 #include <mr/job.hpp>
 #include <mr/keys.hpp>
 #include <mr/library.hpp>
+#include <mr/map_files.hpp>
 #include <mr/samplers.hpp>
 #include <mr/session.hpp>
 #include <mr/split_points.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mr/compression.hpp>
 #include <mr/config.hpp>
 #include <mr/join.hpp>
 
@@ -58,6 +59,11 @@ struct Options {
   std::optional<std::string> scratch{};       ///< The directory for spills.
   std::optional<std::uint32_t> reducers{};    ///< The partitions of each shuffle, and so the part files.
   std::optional<std::uint64_t> split_size{};  ///< Input bytes for each map task.
+
+  std::optional<std::string> encoding{};     ///< Of text inputs that name none, if it is not UTF-8.
+  Compression compress = Compression::none;  ///< Of outputs that name none.
+  std::uint64_t max_bad_records =
+      0;  ///< Skip so many that do not parse or make a mapper throw, and list them in `_rejects`.
 
   std::vector<std::string> files{};                    ///< Side data, as for Job::add_files.
   std::vector<std::string> archives{};                 ///< And for Job::add_archives.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <mr/detail/merge_tree.hpp>
-#include <mr/detail/parse.hpp>
+#include <mr/detail/parsers.hpp>
 #include <mr/detail/sinks.hpp>
 #include <mr/input.hpp>
 
@@ -19,7 +19,7 @@ namespace detail {
 /// Reads what `format` wrote, from the front of `line`, which has no value once its last field is taken.
 template <class T, bool Last>
 T parse_fields(std::optional<std::string_view>& line) {
-  if constexpr (Coded<T>) {
+  if constexpr (Coded<T> && !TimePoint<T>) {
     return Codec<T>::decode(parse_fields<Representation<T>, Last>(line));
   } else if constexpr (Reversed<T>) {
     return T{parse_fields<decltype(T::value), Last>(line)};
@@ -29,10 +29,7 @@ T parse_fields(std::optional<std::string_view>& line) {
     }
     (FieldIndexes<T>{});
   } else {
-    const std::string_view text = take_field(line, Last);
-    T value{};
-    if (!parse_into<true>(text, value)) fail_to_parse(text, expectation<T>());
-    return value;
+    return parse_field<T>(take_field(line, Last));
   }
 }
 
@@ -42,22 +39,23 @@ SortedSource<K, V> joined(MergeTree::Kind kind, SortedSource<K, Vs>... sources) 
   return {{.kind = kind, .key_is_optional = Optional<K>, .sources = {std::move(sources.tree)...}}};
 }
 
-}  // namespace detail
-
-/// The part files of an earlier job that wrote pairs of these types with write_text. `partitioner(key, count)` is
-/// the one that it had, if not the default. Each key is checked to be in order and in its part.
-template <class K, class V, class... Partitioner>
-SortedSource<K, V> sorted_parts(Input input, Partitioner... partitioner) {
-  using namespace detail;  // NOLINT(google-build-using-namespace)
+template <class K, class V, class MakeParser, class... Partitioner>
+SortedSource<K, V> sorted_source(FileList list, MakeParser make_parser, Partitioner... partitioner) {
   require_encodable<std::pair<K, V>>();
-  MergeTree files{.patterns = std::move(input.patterns)};
-  files.encode_line = [](std::string_view text, ByteSink& out) {
-    std::optional<std::string_view> line = text;
-    const auto row = parse_fields<std::pair<K, V>, true>(line);
-    // Values are joined by writing one after another, so none is encoded as the last.
-    return append_record(out, row.first, std::pair<const V&, Nothing>(row.second, {}));
+  MergeTree tree{.files = std::move(list)};
+  tree.open = [make_parser](SplitFiles& files) -> MergeTree::EncodeNext {
+    return [&files, parser = make_parser(files), rows = std::span<const std::pair<K, V>>()](ByteSink& out) mutable {
+      if (++files.row >= rows.size()) {
+        rows = parser.next_batch();
+        files.row = 0;
+      }
+      if (rows.empty()) return std::optional<std::string_view>();
+      // Values are joined by writing one after another, so none is encoded as the last.
+      return std::optional(
+          append_record(out, rows[files.row].first, std::pair<const V&, Nothing>(rows[files.row].second, {})).key());
+    };
   };
-  files.partition_of = [partitioner...](std::string_view key, std::uint32_t parts) mutable -> std::int64_t {
+  tree.partition_of = [partitioner...](std::string_view key, std::uint32_t parts) mutable -> std::int64_t {
     if constexpr (sizeof...(Partitioner) == 0) {
       return hash_partition(key, parts);
     } else {
@@ -65,7 +63,35 @@ SortedSource<K, V> sorted_parts(Input input, Partitioner... partitioner) {
       return static_cast<std::int64_t>((partitioner(decode<Role::key, K>(key, text), parts), ...));
     }
   };
-  return {std::move(files)};
+  return {std::move(tree)};
+}
+
+}  // namespace detail
+
+/// The part files of an earlier job that wrote pairs of these types with write_text. `partitioner(key, count)` is
+/// the one that it had, if not the default. Each key is checked to be in order and in its part.
+template <class K, class V, class... Partitioner>
+SortedSource<K, V> sorted_parts(Input input, Partitioner... partitioner) {
+  const auto parse = [](detail::SplitFiles& files) {
+    return detail::converter<std::pair<K, V>>(files, files.lines(), [](std::optional<std::string_view> line) {
+      return std::optional(detail::parse_fields<std::pair<K, V>, true>(line));
+    });
+  };
+  return detail::sorted_source<K, V>({std::move(input)}, parse, partitioner...);
+}
+
+/// The same for SequenceFiles and MapFiles. Those of a Hadoop job usually need mr::hadoop_hash.
+template <class K, class V, class... Partitioner>
+SortedSource<K, V> sorted_sequence_parts(Input input, Partitioner... partitioner) {
+  return detail::sorted_source<K, V>({std::move(input), detail::FileList::Kind::sequence}, detail::parse_sequence<K, V>,
+                                     partitioner...);
+}
+
+/// The same for record files.
+template <class K, class V, class... Partitioner>
+SortedSource<K, V> sorted_record_parts(Input input, Partitioner... partitioner) {
+  return detail::sorted_source<K, V>({std::move(input), detail::FileList::Kind::bytes},
+                                     detail::parse_records<std::pair<K, V>>, partitioner...);
 }
 
 /// The keys that every source has. Repeated keys give the cross product, with the last source varying fastest.

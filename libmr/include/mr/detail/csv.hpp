@@ -1,123 +1,131 @@
-/// Parses CSV into structs: plain rows straight from the positions of their delimiters, others one by one.
+/// Parses CSV into structs: plain rows straight from the positions of their delimiters, others cell by cell.
 #pragma once
 
-#include <mr/detail/line_source.hpp>
 #include <mr/detail/parse.hpp>
-#include <mr/detail/task.hpp>
-
-#include <forward_list>
+#include <mr/detail/split_files.hpp>
 
 namespace mr::detail {
 
-struct CsvDialect {
+/// What the engine has to know of a field, to tell how a file is laid out.
+struct CsvColumn {
+  enum class Kind { text, real, time, other };
+
+  template <class F>
+  static CsvColumn of() {
+    using Value = typename std::conditional_t<Optional<F>, F, std::optional<F>>::value_type;
+    const auto accepts = [](std::string_view text) {
+      F value{};
+      return parse_into<false>(text, value);
+    };
+    return {Text<Value>                       ? Kind::text
+            : std::is_floating_point_v<Value> ? Kind::real
+            : TimePoint<Value>                ? Kind::time
+                                              : Kind::other,
+            accepts, expectation<F>};
+  }
+
+  Kind kind;
+  bool (*accepts)(std::string_view);
+  std::string (*expected)();
+};
+
+struct CsvSchema {
+  CsvOptions options;
+  std::vector<CsvColumn> columns;
+};
+
+/// Some whole lines of a CSV file, and how far they are parsed.
+struct CsvPiece {
+  const char* text = nullptr;
+  std::size_t size = 0;
+  std::size_t at = 0;
+  /// The offsets of the delimiters, quotes and line ends from `at` on. After them, one for each column of its last
+  /// byte.
+  const std::uint32_t* mark = nullptr;
   char delimiter = ',';
-  bool header = false;
+  bool may_be_plain = false;  ///< The file's columns are just the row's fields, as they are.
+  std::size_t lines = 0;      ///< Before `at`.
+  /// Where the parser notes the offset of each row that it makes. It has room for a row per byte.
+  std::uint32_t* row_offsets = nullptr;
 };
 
 /// The part of reading CSV that does not depend on the row type.
-class CsvScanner {
+class CsvSource {
  public:
-  CsvScanner(LineSource& source, CsvDialect dialect, std::size_t columns);
+  CsvSource() = default;
+  CsvSource(const CsvSource&) = delete;
+  CsvSource& operator=(const CsvSource&) = delete;
+  virtual ~CsvSource() = default;
 
-  /// Moves to the next piece, given how many lines the last had. False at the end.
-  bool next_piece(std::size_t lines_in_last);
+  /// Moves to the next piece. False at the end.
+  virtual bool next_piece() = 0;
+  /// Moves past the next row by every rule, or ends the piece if the row goes on in the next. Returns a padded cell for
+  /// each field, valid until the next piece, or none if there is no row. Throws Error if the row is malformed.
+  virtual std::span<const std::string_view> split() = 0;
+  /// For a cell of that row that does not parse. Throws an Error that says so, unless all of its cells are empty.
+  virtual void fail(std::size_t field) = 0;
 
-  [[nodiscard]] std::string_view text() const { return text_; }
-  /// The offsets of the piece's delimiters, quotes and line ends. After them come `columns` offsets of its last
-  /// byte, and a very long line has only those.
-  [[nodiscard]] const std::uint32_t* marks() const { return marks_.data(); }
-
-  /// Splits the line at offset `at` by every rule, and moves `at` to the next. No fields for a header or a blank
-  /// line, else one for each column, valid until the next piece. Throws Error if the line is malformed.
-  std::span<const std::string_view> split(std::size_t& at);
-
-  /// Throws an Error that says that a field of the last split line is not what was expected.
-  [[noreturn]] void fail(std::size_t column, const std::string& expected) const;
-  /// True if all fields of the last split line are empty.
-  [[nodiscard]] bool all_empty() const;
-
-  /// True if the first line of the piece has to go through `split`.
-  [[nodiscard]] bool starts_with_header() const { return dialect_.header && source_.at_file_start(); }
-
- private:
-  std::string_view take_quoted(std::string_view& rest);
-  [[noreturn]] void fail_field_count(std::string_view line, std::size_t count) const;
-  [[nodiscard]] std::string header_hint() const;
-
-  LineSource& source_;
-  CsvDialect dialect_;
-  std::size_t columns_;
-  std::string blanks_;
-  std::string_view text_;
-  bool first_line_ = false;
-  std::vector<std::uint32_t> marks_;
-  std::vector<std::string_view> fields_;
-  std::forward_list<std::string> unquoted_;
+  CsvPiece piece;
 };
 
 template <Product T>
 class CsvParser {
  public:
-  CsvParser(LineSource& source, CsvDialect dialect, Task& task)
-      : scanner_(source, dialect, kColumns),
-        delimiter_(dialect.delimiter),
-        task_(task),
-        offsets_(source.row_offsets().data()) {}
+  CsvParser(SplitFiles& files, const CsvOptions& options)
+      : files_(files), source_(files.csv({options, columns(FieldIndexes<T>{})})) {}
 
-  /// The rows of the next piece that has any; none at the end.
   std::span<const T> next_batch() {
     std::size_t count = 0;
-    while (count == 0 && scanner_.next_piece(lines_)) count = parse_piece();
+    while (count == 0 && source_.next_piece()) {
+      for (const CsvPiece& piece = source_.piece; piece.at < piece.size;) {
+        if (piece.may_be_plain && piece.text[piece.at] != '"') count = parse_plain_rows(count);
+        if (piece.at < piece.size) count += parse_carefully(count, FieldIndexes<T>{}) ? 1U : 0U;
+      }
+    }
     return {rows_.data(), count};
   }
 
  private:
   static constexpr std::size_t kColumns = kFieldCount<T>;
 
-  std::size_t parse_piece() {
-    const char* const text = scanner_.text().data();
-    const std::size_t size = scanner_.text().size();
-    const std::uint32_t* mark = scanner_.marks();
-    std::size_t count = 0;
-    std::size_t lines = 0;
-    bool plain = size <= LineSource::kPieceBytes && !scanner_.starts_with_header();
-    for (std::size_t at = 0; at < size; ++lines, plain = true) {
-      if (count == rows_.size()) [[unlikely]]
-        rows_.resize(2 * count + 1);
-      offsets_[count] = static_cast<std::uint32_t>(at);
-      if (plain && parse_plain(text, at, mark, rows_[count], FieldIndexes<T>{})) [[likely]] {
-        const std::size_t end = mark[kColumns - 1];
-        at = next_line(text, end);
-        mark += kColumns - 1 + (at - end);
-        ++count;
-      } else {
-        task_.row = count;
-        std::size_t next = at;
-        count += parse_carefully(next, rows_[count], FieldIndexes<T>{}) ? 1U : 0U;
-        for (at = next; at < size && *mark < at;) ++mark;
-      }
-    }
-    lines_ = lines;
-    return count;
+  template <std::size_t... I>
+  static std::vector<CsvColumn> columns(std::index_sequence<I...> /*columns*/) {
+    return {CsvColumn::of<Field<T, I>>()...};
   }
 
-  template <std::size_t I>
-  static Field<T, I>& field(T& row) {
-    if constexpr (Tuple<T>) {
-      return std::get<I>(row);
-    } else {
-      return boost::pfr::get<I>(row);
+  T& row_at(std::size_t count) {
+    if (count == rows_.size()) [[unlikely]]
+      rows_.resize(2 * count + 1);
+    return rows_[count];
+  }
+
+  /// Stops at the first row that is not plain. Returns how many rows there are then.
+  std::size_t parse_plain_rows(std::size_t count) {
+    CsvPiece piece = source_.piece;
+    const std::size_t before = count;
+    while (piece.at < piece.size && parse_plain(piece, row_at(count), FieldIndexes<T>{})) {
+      piece.row_offsets[count++] = static_cast<std::uint32_t>(piece.at);
+      const std::size_t end = piece.mark[kColumns - 1];
+      piece.at = next_line(piece.text, end);
+      piece.mark += kColumns - 1 + (piece.at - end);
     }
+    source_.piece.at = piece.at;
+    source_.piece.mark = piece.mark;
+    source_.piece.lines += count - before;
+    return count;
   }
 
   /// False unless the row has the right delimiters, no quotes, no blanks to trim and no bad field.
   template <std::size_t... I>
-  [[gnu::always_inline]] bool parse_plain(const char* text, std::size_t at, const std::uint32_t* mark, T& row,
-                                          std::index_sequence<I...> /*columns*/) const {
+  [[gnu::always_inline]] static bool parse_plain(const CsvPiece& piece, T& row, std::index_sequence<I...> /*columns*/) {
+    const char* const text = piece.text;
+    const std::uint32_t* const mark = piece.mark;
     const char last = text[mark[kColumns - 1]];
-    if (!((I + 1 == kColumns || text[mark[I]] == delimiter_) && ...) || (last != '\n' && last != '\r')) return false;
-    if (kColumns == 1 && mark[0] == at) return false;
-    return (parse_plain_field({text + (I == 0 ? at : (mark - 1)[I] + 1), text + mark[I]}, field<I>(row)) && ...);
+    if (!((I + 1 == kColumns || text[mark[I]] == piece.delimiter) && ...) || (last != '\n' && last != '\r'))
+      return false;
+    if (mark[kColumns - 1] - piece.at < kColumns) return false;
+    return (parse_plain_field({text + (I == 0 ? piece.at : (mark - 1)[I] + 1), text + mark[I]}, field_of<I>(row)) &&
+            ...);
   }
 
   template <class F>
@@ -126,27 +134,22 @@ class CsvParser {
     return (Integer<F> || text.empty() || (solid(text.front()) && solid(text.back()))) && parse_into<true>(text, value);
   }
 
-  /// False if the line holds no row.
+  /// False if there is no row.
   template <std::size_t... I>
-  [[gnu::noinline]] bool parse_carefully(std::size_t& at, T& row, std::index_sequence<I...> /*columns*/) {
-    const bool header = at == 0 && scanner_.starts_with_header();
-    const std::span<const std::string_view> fields = scanner_.split(at);
-    const auto parse = [&]<class F>(std::size_t column, F& value) {
-      const bool ok = parse_into<false>(fields[column], value);
-      if (!ok && !scanner_.all_empty()) scanner_.fail(column, expectation<F>());
-      return ok;
-    };
-    if (!fields.empty() && (parse(I, field<I>(row)) && ...)) return true;
-    task_.count(Builtin::EMPTY_ROWS_SKIPPED, header ? 0 : 1);
+  bool parse_carefully(std::size_t count, std::index_sequence<I...> /*columns*/) try {
+    source_.piece.row_offsets[count] = static_cast<std::uint32_t>(source_.piece.at);
+    const std::span<const std::string_view> cells = source_.split();
+    T& row = row_at(count);
+    return !cells.empty() && ((parse_into<true>(cells[I], field_of<I>(row)) || (source_.fail(I), false)) && ...);
+  } catch (...) {
+    files_.row = count;
+    files_.reject();
     return false;
   }
 
-  CsvScanner scanner_;
-  char delimiter_;
-  Task& task_;
-  std::uint32_t* offsets_;
+  SplitFiles& files_;
+  CsvSource& source_;
   std::vector<T> rows_;
-  std::size_t lines_ = 0;  ///< In the last piece.
 };
 
 }  // namespace mr::detail

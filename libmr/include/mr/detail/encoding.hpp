@@ -131,8 +131,14 @@ char* encode(char* to, const T& value) {
   }
 }
 
-/// Reads what `encode` wrote. It trusts the bytes: stored blocks are checksummed before they get here.
-template <Role R>
+/// The engine's own blocks are trusted, since they are checksummed before they are decoded. A user's file is not.
+enum class Trust { full, none };
+
+/// Throws an Error that says so.
+[[noreturn]] void fail_damaged_row();
+
+/// Reads what `encode` wrote.
+template <Role R, Trust Bytes = Trust::full>
 class Decoder {
  public:
   Decoder(std::string_view bytes, DecodedText& storage)
@@ -147,6 +153,7 @@ class Decoder {
       return static_cast<T>(read<std::underlying_type_t<T>, Last, Flipped>());
     } else if constexpr (Number<T>) {
       const auto bits = take<Bits<T>, Flipped>();
+      if constexpr (std::same_as<T, bool>) expect(bits <= 1);
       return R == Role::key ? from_ordered<T>(swap_bytes(bits)) : std::bit_cast<T>(bits);
     } else if constexpr (Text<T>) {
       if constexpr (!Last && R == Role::key) return T(read_key_text(at_, Flipped ? '\xFF' : '\0', storage_));
@@ -183,8 +190,13 @@ class Decoder {
   [[nodiscard]] std::string_view rest() const { return {at_, end_}; }
 
  private:
+  static void expect(bool holds) {
+    if (Bytes == Trust::none && !holds) fail_damaged_row();
+  }
+
   template <class Word, bool Flipped = false>
   Word take() {
+    expect(rest().size() >= sizeof(Word));
     const auto word = load<Word>(std::exchange(at_, at_ + sizeof(Word)));
     return Flipped ? static_cast<Word>(~word) : word;
   }
@@ -194,13 +206,17 @@ class Decoder {
     return length < kLongLength ? length : take<std::uint32_t>();
   }
 
-  std::string_view take_bytes(std::size_t size) { return {std::exchange(at_, at_ + size), size}; }
+  std::string_view take_bytes(std::size_t size) {
+    expect(rest().size() >= size);
+    return {std::exchange(at_, at_ + size), size};
+  }
 
   template <class T, std::size_t I, bool Last, bool Flipped>
   T read_alternative(std::size_t index) {
     if constexpr (I + 1 < std::variant_size_v<T>) {
       if (index != I) return read_alternative<T, I + 1, Last, Flipped>(index);
     }
+    expect(index == I);
     return T(std::in_place_index<I>, read<std::variant_alternative_t<I, T>, Last, Flipped>());
   }
 
@@ -211,8 +227,8 @@ class Decoder {
     if constexpr (kIsArray<T>) {
       for (Element& element : elements) element = read<Element, false, Flipped>();
     } else if constexpr (BulkVector<R, T>) {
-      elements.resize(take_length());
-      const std::string_view bytes = take_bytes(elements.size() * sizeof(Element));
+      const std::string_view bytes = take_bytes(take_length() * sizeof(Element));
+      elements.resize(bytes.size() / sizeof(Element));
       bytes.copy(reinterpret_cast<char*>(elements.data()), bytes.size());
     } else {
       while (take<std::uint8_t, Flipped>() != 0) elements.insert(elements.end(), read<Element, false, Flipped>());

@@ -2,6 +2,7 @@
 
 #include <mr/detail/byte_sink.hpp>
 #include <mr/detail/record.hpp>
+#include <mr/detail/split_files.hpp>
 
 #include <functional>
 #include <optional>
@@ -19,9 +20,10 @@ struct MergeTree {  // NOLINT(misc-no-recursion): it is a tree
   bool key_is_optional = false;
   std::vector<MergeTree> sources{};
 
-  std::vector<std::string> patterns{};
-  /// Appends a padded line's record.
-  std::function<Record(std::string_view, ByteSink&)> encode_line{};
+  FileList files{};
+  /// Appends the next pair of a task's files as a record. Returns its key, or nothing at the end.
+  using EncodeNext = std::function<std::optional<std::string_view>(ByteSink&)>;
+  std::function<EncodeNext(SplitFiles&)> open{};
   /// The partition of an encoded key, among so many.
   std::function<std::int64_t(std::string_view, std::uint32_t)> partition_of{};
 };

@@ -48,7 +48,7 @@ template <Integer T>
 bool parse_bool(std::string_view text, bool& value);
 
 template <class T>
-inline constexpr bool kParsable = Number<T> || Text<T>;
+inline constexpr bool kParsable = Number<T> || Text<T> || TimePoint<T>;
 template <class T>
 inline constexpr bool kParsable<std::optional<T>> = kParsable<T>;
 
@@ -56,7 +56,7 @@ inline constexpr bool kParsable<std::optional<T>> = kParsable<T>;
 template <bool Padded, class T>
 [[gnu::always_inline]] inline bool parse_into(std::string_view text, T& value) {
   static_assert(kParsable<T>,
-                "libmr reads numbers, bool, char, std::string, std::string_view and optionals of them "
+                "libmr reads numbers, bool, char, std::string, std::string_view, times and optionals of them "
                 "from text. Read anything else as a string and convert it in map().");
   if constexpr (Text<T>) {
     value = text;
@@ -65,6 +65,8 @@ template <bool Padded, class T>
     if (!text.empty()) return parse_into<Padded>(text, value.emplace());
     value.reset();
     return true;
+  } else if constexpr (TimePoint<T>) {
+    return parse_time(text, value);
   } else if constexpr (std::same_as<T, bool>) {
     return parse_bool(text, value);
   } else if constexpr (std::same_as<T, char>) {
@@ -81,6 +83,8 @@ template <class T>
 std::string expectation() {
   if constexpr (Optional<T>) {
     return expectation<typename T::value_type>();
+  } else if constexpr (TimePoint<T>) {
+    return std::same_as<T, Date> ? "a date such as 2024-03-31" : "a time such as 2024-03-31T23:59:00Z";
   } else if constexpr (Integer<T>) {
     using Limits = std::numeric_limits<T>;
     if (std::is_signed_v<T> && sizeof(T) == 8) return "a whole number of 64 bits";

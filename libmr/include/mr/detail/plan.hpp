@@ -3,7 +3,6 @@
 
 #include <mr/detail/join_rules.hpp>
 #include <mr/detail/key_order.hpp>
-#include <mr/detail/line_source.hpp>
 #include <mr/detail/merge_tree.hpp>
 #include <mr/detail/operator.hpp>
 #include <mr/detail/task.hpp>
@@ -19,10 +18,10 @@ namespace mr::detail {
 
 using NodeId = std::uint32_t;
 
-struct TextSource {
-  std::vector<std::string> patterns;
-  /// Parses all of a task's lines and pushes the rows.
-  std::function<void(LineSource&, Task&, Consumers)> read;
+struct FileSource {
+  FileList files;
+  /// Parses all of a task's files and pushes the rows.
+  std::function<void(SplitFiles&, Task&, Consumers)> read;
 };
 
 struct MemorySource {
@@ -61,7 +60,7 @@ struct Chain {
 struct Node {
   std::string name;       ///< For people: "map > filter > sort".
   std::string signature;  ///< The types and settings that have to match between processes.
-  std::variant<TextSource, MemorySource, MergeSource, ShuffleSource, JoinSource, Chain> work;
+  std::variant<FileSource, MemorySource, MergeSource, ShuffleSource, JoinSource, Chain> work;
   std::vector<ShuffleId> reads{};
 };
 

@@ -3,6 +3,7 @@
 
 #include <boost/pfr/core.hpp>
 #include <mr/codec.hpp>
+#include <mr/time.hpp>
 
 #include <array>
 #include <concepts>
@@ -75,6 +76,15 @@ constexpr auto tie_fields(const T& value) {
     return std::tuple<>{};
   } else {
     return boost::pfr::structure_tie(value);
+  }
+}
+
+template <std::size_t I, Product T>
+auto& field_of(T& value) {
+  if constexpr (Tuple<T>) {
+    return std::get<I>(value);
+  } else {
+    return boost::pfr::get<I>(value);
   }
 }
 

@@ -1,4 +1,4 @@
-/// Where a fused chain ends: in other chains, in a text file or in a shuffle.
+/// Where a fused chain ends: in other chains or in a shuffle. Those that end in a file are in file_writers.hpp.
 #pragma once
 
 #include <mr/detail/encoding.hpp>
@@ -11,6 +11,8 @@ namespace mr::detail {
 template <class T>
 class ForwardSink {
  public:
+  static constexpr bool kRunsSteps = true;
+
   explicit ForwardSink(Consumers consumers) : outlet_(std::move(consumers)) {}
 
   void add(const T& row) { outlet_(row); }
@@ -20,25 +22,6 @@ class ForwardSink {
 
  private:
   Outlet<T> outlet_;
-};
-
-template <class T>
-class TextSink {
- public:
-  TextSink(Task& task, OutputId output) : task_(task), out_(task.text_writer(output)) {}
-
-  [[gnu::always_inline]] void add(const T& row) {
-    format(out_, row);
-    out_.put('\n');
-    ++rows_;
-  }
-  void settle() {}
-  void close() { task_.count_output(rows_, 0); }
-
- private:
-  Task& task_;
-  ByteSink& out_;
-  std::uint64_t rows_ = 0;
 };
 
 /// Appends a record to a run. An encoded key or value may be given as a string_view, which encodes as itself.
@@ -115,6 +98,14 @@ template <class K, class V>
 struct ValueUnderKey : KeyAndValue<K, V> {
   using Out = V;
   static Out read(const Record& record, DecodedText& text) { return decode<Role::value, V>(record.value(), text); }
+};
+
+template <class V>
+struct KeyAsView : KeyAndValue<std::string, V> {
+  using Out = std::pair<std::string_view, V>;
+  static Out read(const Record& record, DecodedText& text) {
+    return KeyAndValue<std::string_view, V>::read(record, text);
+  }
 };
 
 /// Rows that stay in upstream order.

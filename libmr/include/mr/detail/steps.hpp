@@ -168,7 +168,12 @@ class FusedChain final : public Receiver<In> {
     template <class Row>
     [[gnu::always_inline]] void operator()(Row&& row) const {
       if constexpr (I == sizeof...(Steps)) {
-        chain.sink_.add(std::forward<Row>(row));
+        try {
+          chain.sink_.add(std::forward<Row>(row));
+        } catch (...) {
+          if constexpr (!requires { Sink::kRunsSteps; }) scope_of(chain.context_).has_broken_sink = true;
+          throw;
+        }
       } else {
         From<I + 1> next{chain};
         std::get<I>(chain.steps_)(std::forward<Row>(row), next, chain.context_);

@@ -4,6 +4,7 @@
 #include <mr/detail/batch_writer.hpp>
 #include <mr/detail/buffer.hpp>
 #include <mr/detail/counter_table.hpp>
+#include <mr/detail/output_file.hpp>
 #include <mr/detail/pulse.hpp>
 
 namespace mr::detail {
@@ -29,8 +30,10 @@ struct RowPlace {
 /// What is the same for all of a worker's tasks.
 struct JobEnvironment {
   const Config& config;
-  Settings side_files{};     ///< The path of each, by name.
-  bool check_views = false;  ///< Under AddressSanitizer, give each row its own short-lived memory.
+  Settings side_files{};                        ///< The path of each, by name.
+  bool check_views = false;                     ///< Under AddressSanitizer, give each row its own short-lived memory.
+  Compression compression = Compression::none;  ///< Of outputs that choose none.
+  std::uint64_t max_bad_records = 0;
 };
 
 /// What any user code runs in: a task, its combiner, or a thread that helps it.
@@ -54,6 +57,8 @@ class Scope {
   CounterTable counters;
   /// Where an exception was thrown, if the operator knows that better than the reader does.
   std::string failed_at;
+  /// An exception came from past the last step, so skipping the current row would not undo it.
+  bool has_broken_sink = false;
 };
 
 /// What the typed operators of a running attempt get from the engine.
@@ -65,7 +70,7 @@ class Task : public Scope {
   /// How much memory each aggregation table may take.
   [[nodiscard]] virtual std::size_t table_bytes() const = 0;
   [[nodiscard]] virtual BatchWriter& shuffle_writer(ShuffleId shuffle) = 0;
-  [[nodiscard]] virtual ByteSink& text_writer(OutputId output) = 0;
+  [[nodiscard]] virtual OutputPart& output_part(OutputId output) = 0;
 
   /// Ends a batch of input: operators finish the work that they put off. Throws if the attempt was cancelled.
   virtual void settle() = 0;

@@ -40,7 +40,9 @@ template <Integer T>
 /// Fields are joined by `separator`. Inside a collection, elements are joined by ',' and their fields by ':'.
 template <class T>
 inline void format(ByteSink& out, const T& value, char separator = '\t') {
-  if constexpr (Coded<T>) {
+  if constexpr (TimePoint<T>) {
+    out.advance(write_time(out.reserve(2 * kLongestNumber), value));
+  } else if constexpr (Coded<T>) {
     format(out, Codec<T>::encode(value), separator);
   } else if constexpr (std::is_enum_v<T>) {
     format(out, +static_cast<std::underlying_type_t<T>>(value));
@@ -77,6 +79,18 @@ inline void format(ByteSink& out, const T& value, char separator = '\t') {
 
 /// `text` in quotes, shortened and escaped so that it is safe to print.
 std::string quoted(std::string_view text);
+
+/// Keeps all that is written to it.
+class TextBuffer final : public ByteSink {
+ public:
+  [[nodiscard]] std::string_view text() const { return {bytes_.data(), cursor_ == nullptr ? bytes_.data() : cursor_}; }
+void clear() { cursor_ = cursor_ == nullptr ? nullptr : bytes_.data(); }
+
+ private:
+  void make_room(std::size_t size) override;
+
+  std::string bytes_;
+};
 
 /// Keeps the start of what is written to it.
 class Excerpt final : public ByteSink {

@@ -1,0 +1,96 @@
+// Whether a byte is within quotes depends on all that comes before it. So reading starts a little earlier, in every
+// state at once. Nearly any quoted cell brings those states together, and a stretch without quotes ends the one within
+// them. If they are still apart at the segment's start, reading starts earlier again.
+#include "formats/csv/csv_boundary.hpp"
+
+#include <bit>
+
+#include "formats/csv/csv_splitter.hpp"
+
+namespace mr::detail {
+namespace {
+
+/// The states that CsvSplitter may be in.
+class QuoteStates {
+ public:
+  static constexpr unsigned kCellStart = 1;
+  static constexpr unsigned kBare = 2;
+  static constexpr unsigned kQuoted = 4;
+  static constexpr unsigned kAfterQuote = 8;
+  static constexpr unsigned kAny = 15;
+
+  QuoteStates(unsigned states, char delimiter) : states_(states), delimiter_(delimiter) {}
+
+  [[nodiscard]] bool is_certain() const { return std::has_single_bit(states_); }
+  [[nodiscard]] bool is_quoted() const { return states_ == kQuoted; }
+
+  void read(std::string_view text) {
+    while (!text.empty()) {
+      const std::string_view plain = text.substr(0, text.find('"'));
+      read_plain(plain);
+      if (plain.size() == text.size()) return;
+      read_quote();
+      text.remove_prefix(plain.size() + 1);
+    }
+  }
+
+ private:
+  /// Outside of quotes, only the last byte that is not blank matters.
+  void read_plain(std::string_view text) {
+    if (text.empty()) return;
+    const std::size_t last = text.find_last_not_of(delimiter_ == '\t' ? " " : delimiter_ == ' ' ? "\t" : " \t");
+    unsigned outside = (states_ & kCellStart) | ((states_ & (kBare | kAfterQuote)) != 0 ? kBare : 0);
+    if (outside != 0 && last != std::string_view::npos)
+      outside = text[last] == delimiter_ || text[last] == '\n' || text[last] == '\r' ? kCellStart : kBare;
+    states_ = outside | (states_ & kQuoted);
+    lengthen_cell(text.size());
+  }
+
+  void read_quote() {
+    if ((states_ & kCellStart) != 0) shortest_cell_ = 0;
+    states_ = (states_ & kBare) | ((states_ & (kCellStart | kAfterQuote)) != 0 ? kQuoted : 0) |
+              ((states_ & kQuoted) != 0 ? kAfterQuote : 0);
+    lengthen_cell(1);
+  }
+
+  void lengthen_cell(std::size_t size) {
+    // The count takes in both quotes.
+    if ((shortest_cell_ += size) <= kLongestQuotedCell + 2) return;
+    states_ &= kCellStart | kBare;
+    if (states_ == 0) fail_unclosed_quote();
+  }
+
+  unsigned states_;
+  char delimiter_;
+  std::size_t shortest_cell_ = 0;  ///< Since the latest quote that may have opened one.
+};
+
+}  // namespace
+
+void go_to_row_after(FileCursor& cursor, std::uint64_t start, std::uint64_t data_start, char delimiter) {
+  constexpr std::uint64_t kBeyondAnyCell = kLongestQuotedCell + 1024;
+  std::optional<QuoteStates> states;
+  // Going back in compressed content is dear.
+  for (std::uint64_t back = cursor.file().is_plain() ? kBeyondAnyCell / 256 + 1 : kBeyondAnyCell;
+       !states || !states->is_certain(); back *= 16) {
+    cursor.seek(start - std::min(back, start - data_start));
+    states.emplace(back >= start - data_start ? QuoteStates::kCellStart : QuoteStates::kAny, delimiter);
+    for (std::string_view text;
+         cursor.offset() < start && !(text = cursor.peek(1).substr(0, start - cursor.offset())).empty();
+         cursor.skip(text.size()))
+      states->read(text);
+    if (cursor.offset() < start) return;
+  }
+  for (std::string_view text; !(text = cursor.peek(1)).empty();) {
+    const std::size_t end = text.find_first_of("\r\n");
+    states->read(text.substr(0, end));
+    cursor.skip(end);
+    if (end == std::string_view::npos) continue;
+    const std::string_view line_end = cursor.peek(2).substr(0, 2) == "\r\n" ? "\r\n" : "\n";
+    states->read(line_end);
+    cursor.skip(line_end.size());
+    if (!states->is_quoted()) return;
+  }
+}
+
+}  // namespace mr::detail

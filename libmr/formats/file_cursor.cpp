@@ -1,0 +1,105 @@
+#include "formats/file_cursor.hpp"
+
+#include <mr/detail/bytes.hpp>
+
+#include <algorithm>
+#include <cstring>
+
+namespace mr::detail {
+namespace {
+
+constexpr std::size_t kReadBytes = 256 << 10;  // Stays in the second-level cache.
+
+}  // namespace
+
+FileCursor::FileCursor(const Segment& segment, TaskMemory& memory, Pulse& pulse)
+    : segment_(segment),
+      memory_(memory),
+      stored_(segment.file, pulse),
+      buffer_(memory.allocate(kReadBytes + kReadBytes / 4)),
+      unread_(buffer_.data(), 0) {
+  open_layers();
+}
+
+void FileCursor::open_layers() {
+  const InputFile& input = segment_.file;
+  const auto last = [this]() -> ByteReader& { return layers_.empty() ? stored_ : *layers_.back(); };
+  if (input.compression != Compression::none) layers_.push_back(decompressed(last(), input.compression));
+  if (!input.encoding.empty()) layers_.push_back(as_utf8(last(), input.encoding));
+  // A thread that waited for a pipe could not be ended.
+  if (!layers_.empty() && !input.is_stream && input.version.size > kReadBytes) layers_.push_back(read_ahead(last()));
+}
+
+void FileCursor::close_layers() {
+  while (!layers_.empty()) layers_.pop_back();
+}
+
+void FileCursor::seek(std::uint64_t offset) {
+  if (offset < offset_ || (file().is_plain() && offset - offset_ > unread_.size())) {
+    if (file().is_stream) throw Error("a pipe cannot be read twice.");
+    close_layers();
+    stored_.offset = offset_ = file().is_plain() ? std::min(offset, file().version.size) : 0;
+    open_layers();
+    unread_ = {buffer_.data(), 0};
+    is_at_end_ = false;
+  }
+  while (offset_ < offset && !peek(1).empty()) skip(offset - offset_);
+}
+
+std::size_t FileCursor::size_limit() const {
+  constexpr std::size_t kLargestUsualBlock = 8 << 20;
+  return std::max(memory_.limits().max_record, kLargestUsualBlock) + kReadBytes;
+}
+
+void FileCursor::fill(std::size_t wanted) {
+  ByteReader& source = layers_.empty() ? stored_ : *layers_.back();
+  if (wanted > size_limit()) memory_.limits().check_record(wanted);
+  while (unread_.size() < wanted && !is_at_end_) {
+    const std::size_t size = unread_.size();
+    // It grows with what is really there, not with what a damaged length asks for.
+    if (buffer_.size() <= size + kReadBytes) {
+      if (size > 2 * kReadBytes) memory_.admit_record(size);
+      const Buffer outgrown =
+          std::exchange(buffer_, memory_.allocate(std::min(2 * size, size_limit()) + 2 * kReadBytes));
+      std::memcpy(buffer_.data(), unread_.data(), size);
+    } else if (unread_.data() != buffer_.data()) {
+      std::memmove(buffer_.data(), unread_.data(), size);
+    }
+    unread_ = {buffer_.data(), size};
+    const std::size_t count = source.read({buffer_.data() + size, kReadBytes});
+    unread_ = {buffer_.data(), size + count};
+    buffer_.data()[unread_.size()] = 0;
+    is_at_end_ = count == 0;
+  }
+}
+
+std::string_view FileCursor::peek_exactly(std::size_t size) {
+  if (unread_.size() < size &&
+      ((file().is_plain() && offset_ + size > file().version.size) || peek(size).size() < size))
+    throw Error("the file ends within a record: it is truncated or damaged.");
+  return unread_.substr(0, size);
+}
+
+bool FileCursor::find(std::string_view pattern, std::uint64_t limit) {
+  while (offset_ < limit && peek(pattern.size()).size() >= pattern.size()) {
+    const auto* const found =
+        static_cast<const char*>(memmem(unread_.data(), unread_.size(), pattern.data(), pattern.size()));
+    skip(found != nullptr ? static_cast<std::size_t>(found - unread_.data()) : unread_.size() + 1 - pattern.size());
+    if (found != nullptr) return offset_ < limit;
+  }
+  return false;
+}
+
+void FileCursor::append_line_end() {
+  store(buffer_.data() + (unread_.end() - buffer_.data()), std::uint16_t{'\n'});
+  unread_ = {unread_.data(), unread_.size() + 1};
+}
+
+std::uint64_t FileCursor::finish() const {
+  stored_.check_unchanged();
+  if (file().is_stream) return stored_.offset;
+  if (!file().is_plain()) return end() == Segment::kToTheEnd ? file().version.size : 0;
+  return std::min(file().version.size, end()) - start();
+}
+
+}  // namespace mr::detail

@@ -1,0 +1,188 @@
+#include "formats/json.hpp"
+
+#include <fmt/format.h>
+#include <mr/error.hpp>
+#include <simdjson.h>
+
+#include <algorithm>
+#include <forward_list>
+#include <random>
+
+namespace mr::detail {
+namespace {
+
+namespace dom = simdjson::dom;
+
+static_assert(simdjson::SIMDJSON_PADDING <= kPadding);
+
+class JsonReader final : public JsonSource {
+ public:
+  JsonReader(BatchSource<std::string_view>& lines, std::vector<std::string> fields)
+      : lines_(lines), fields_(std::move(fields)), values_(fields_.size()) {}
+
+  std::span<const std::string_view> next_batch() override {
+    const std::span<const std::string_view> lines = lines_.next_batch();
+    kept_text_.clear();
+    current_input = {};
+    objects_.clear();
+    next_object_ = 0;
+    if (lines.size() > 1 && !parse_together(lines)) objects_.clear();
+    return lines;
+  }
+
+  std::span<const JsonValue> parse(std::string_view line) override {
+    if (is_blank(line)) return {};
+    if (!objects_.empty()) {
+      root_ = objects_[next_object_++];
+    } else if (const simdjson::error_code error = parser_.parse(line.data(), line.size(), false).get(root_)) {
+      throw Error(fmt::format("{} is not valid JSON: {}\nEach line has to hold one whole object.", detail::quoted(line), simdjson::error_message(error)));
+    }
+dom::object object;
+    if (root_.get(object) != simdjson::SUCCESS)
+      throw Error(fmt::format("{} is not a JSON object.\nTo make JSON Lines of an array, use jq -c '.[]'.",
+                              detail::quoted(line)));
+    children_.clear();
+    for (std::size_t field = 0; field < fields_.size(); ++field) {
+      dom::element element;
+      values_[field] = {};
+      if (find(object, field, element)) convert(element, values_[field]);
+    }
+    return values_;
+  }
+
+  [[noreturn]] void fail(std::size_t field, const std::string& expected) const override {
+    dom::element element;
+    const bool is_there = find(root_.get_object().value_unsafe(), field, element);
+    throw Error(fmt::format(
+        "the field {:?} {}{}", fields_[field],
+        is_there ? fmt::format("holds {}, which is not {}.", detail::quoted(simdjson::minify(element)), expected)
+                 : "is missing.",
+        !is_there || element.is_null() ? "\nRead a field that may be missing or null as std::optional." : ""));
+  }
+
+ private:
+  static bool is_blank(std::string_view line) { return std::ranges::all_of(line, [](char c) { return c == ' ' || c == '\t'; }); }
+
+  /// Starting the parser costs more than a short line does, so it gets the lines as one array. A number that no file
+  /// can know follows each. If those come back in every other place, each line was one value. False if not.
+  bool parse_together(std::span<const std::string_view> lines) {
+    TextBuffer& array = joined_;
+    array.clear();
+    std::size_t count = 0;
+    for (const std::string_view line : lines) {
+      if (is_blank(line)) continue;
+      array.put(count++ == 0 ? '[' : ',');
+      array.append(line);
+      array.advance(store(array.reserve(sizeof fence_text_), fence_text_));
+    }
+    array.put(']');
+    // With room to spare, the parser's strings are padded as input is.
+    const std::size_t size = array.text().size();
+    dom::array all;
+    if ((parser_.doc.capacity() < 2 * size + kPadding && parser_.doc.allocate(4 * size + kPadding) != simdjson::SUCCESS) ||
+        parser_.parse(array.text().data(), size, false).get(all) != simdjson::SUCCESS || all.size() != 2 * count)
+      return false;
+    for (auto element = all.begin(); element != all.end(); ++element) {
+      objects_.push_back(*element);
+      if (std::int64_t fence = 0; (*++element).get(fence) != simdjson::SUCCESS || fence != fence_) return false;
+    }
+    current_input = {reinterpret_cast<std::uintptr_t>(parser_.doc.string_buf.get()), 2 * size};
+    return true;
+  }
+
+  bool find(dom::object object, std::size_t field, dom::element& found) const {
+    const std::string& name = fields_[field];
+    if (name.starts_with('/')) return object.at_pointer(name).get(found) == simdjson::SUCCESS;
+    for (auto member = object.begin(); member != object.end(); ++member) {
+      if (member.key_length() == name.size() && std::equal(name.begin(), name.end(), member.key_c_str(), std::equal_to<char>())) {
+        found = member.value();
+        return true;
+      }
+    }
+    return false;
+  }
+
+// NOLINTBEGIN(misc-no-recursion): the parser limits the depth
+  void convert(dom::element from, JsonValue& to) {
+    using Kind = JsonValue::Kind;
+    const auto number = [&to](Kind kind, auto value) {
+      to.kind = kind;
+      to.bits = std::bit_cast<std::uint64_t>(value);
+    };
+    switch (from.type()) {
+      case dom::element_type::STRING:
+        to.kind = Kind::text;
+        to.text = keep(from.get_string().value_unsafe());
+        return;
+      case dom::element_type::INT64: return number(Kind::integer, from.get_int64().value_unsafe());
+      case dom::element_type::UINT64: return number(Kind::large_integer, from.get_uint64().value_unsafe());
+      case dom::element_type::DOUBLE: return number(Kind::real, from.get_double().value_unsafe());
+      case dom::element_type::BOOL: return number(Kind::boolean, std::uint64_t{from.get_bool().value_unsafe()});
+      case dom::element_type::NULL_VALUE: to.kind = Kind::null; return;
+      case dom::element_type::ARRAY:
+      case dom::element_type::OBJECT: return convert_children(from, to);
+    }
+  }
+
+  void convert_children(dom::element from, JsonValue& to) {
+    std::vector<JsonValue>& children = children_.emplace_front();
+    if (from.is_array()) {
+      const dom::array array = from.get_array().value_unsafe();
+      for (const dom::element element : array) convert(element, children.emplace_back());
+    } else {
+      const dom::object object = from.get_object().value_unsafe();
+      for (const dom::key_value_pair member : object)
+        convert(member.value, children.emplace_back(JsonValue{.key = keep(member.key)}));
+    }
+    to.kind = from.is_array() ? JsonValue::Kind::array : JsonValue::Kind::object;
+    to.children = children.data();
+    to.size = children.size();
+  }
+  // NOLINTEND(misc-no-recursion)
+
+  /// Of a line that was parsed alone, the parser's own copy lasts only until the next.
+  std::string_view keep(std::string_view text) { return objects_.empty() ? kept_text_.emplace_front(text) : text; }
+
+BatchSource<std::string_view>& lines_;
+  std::vector<std::string> fields_;
+  dom::parser parser_;
+  dom::element root_;
+  std::vector<JsonValue> values_;
+  std::forward_list<std::vector<JsonValue>> children_;
+  std::forward_list<std::string> kept_text_;
+TextBuffer joined_;
+std::vector<dom::element> objects_;  ///< Of the batch, if it was parsed together.
+std::size_t next_object_ = 0;
+const std::int64_t fence_ = 1'000'000 + std::random_device()() % 9'000'000;
+const std::uint64_t fence_text_ = load<std::uint64_t>(fmt::format(",{}", fence_).data());
+};
+
+}  // namespace
+
+std::unique_ptr<JsonSource> make_json_source(BatchSource<std::string_view>& lines, std::vector<std::string> fields) {
+  return std::make_unique<JsonReader>(lines, std::move(fields));
+}
+
+void write_json_string(ByteSink& out, std::string_view text) {
+  out.put('"');
+  std::size_t plain_from = 0;
+  bool is_ascii = true;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    is_ascii = is_ascii && byte < 0x80;
+    if (byte >= ' ' && byte != '"' && byte != '\\') continue;
+    out.append(text.substr(plain_from, i - plain_from));
+    out.append(byte == '\n'   ? "\\n"
+               : byte == '\t' ? "\\t"
+               : byte < ' '   ? fmt::format("\\u{:04x}", byte)
+                              : std::string{'\\', text[i]});
+    plain_from = i + 1;
+  }
+  if (!is_ascii && !simdjson::validate_utf8(text))
+    throw Error(fmt::format("{} is not UTF-8, so JSON cannot hold it.\nName the input's encoding with --encoding.",
+                            detail::quoted(text)));
+  out.append(text.substr(plain_from));
+  out.put('"');
+}
+
+}  // namespace mr::detail

@@ -1,0 +1,76 @@
+// The parts of writing rows as text that need no template.
+#include <fmt/format.h>
+#include <mr/error.hpp>
+#include <mr/folder.hpp>
+#include <mr/output_formats.hpp>
+
+#include <algorithm>
+
+namespace mr {
+namespace detail {
+
+void check_name_count(std::string_view owner, std::size_t names, std::size_t fields) {
+  if (names != fields) throw UsageError(fmt::format("{} has {} names for rows of {} fields.", owner, names, fields));
+}
+
+CsvRowWriter::CsvRowWriter(char delimiter) : delimiter_(delimiter) {
+  if (std::isalnum(static_cast<unsigned char>(delimiter)) != 0 ||
+      std::string_view("\"\r\n+-.").find(delimiter) != std::string_view::npos)
+    throw UsageError("a CSV delimiter cannot be a quote, a line end, a letter or part of a number.");
+  for (const char special : {delimiter, '"', '\r', '\n'}) needs_quotes_[static_cast<unsigned char>(special)] = true;
+}
+
+void CsvRowWriter::write_text(ByteSink& out, std::string_view text) {
+  start_cell(out);
+  if (text.empty()) return;
+  ++filled_;
+  // Readers drop blanks around a cell.
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+  if (!is_blank(text.front()) && !is_blank(text.back()) &&
+      std::ranges::none_of(text, [this](char c) { return needs_quotes_[static_cast<unsigned char>(c)]; }))
+    return out.append(text);
+  out.put('"');
+  for (std::size_t quote = 0; (quote = text.find('"')) != std::string_view::npos; text.remove_prefix(quote + 1)) {
+    out.append(text.substr(0, quote));
+    out.append("\"\"");
+  }
+  out.append(text);
+  out.put('"');
+}
+
+std::vector<std::string> json_member_starts(const std::vector<std::string>& names) {
+  std::vector<std::string> starts;
+  for (const std::string& name : names) {
+    TextBuffer start;
+    start.put(starts.empty() ? '{' : ',');
+    write_json_string(start, name);
+    start.put(':');
+    starts.emplace_back(start.text());
+  }
+  return starts;
+}
+
+}  // namespace detail
+
+/// As Hive escapes partitions, and also a first character that would hide the folder.
+void Folder::add(std::optional<std::string_view> key, std::string_view value) {
+  constexpr std::size_t kLongestName = 255;
+  const auto append = [this](std::string_view text) {
+    for (const char c : text) {
+      const bool is_special = static_cast<unsigned char>(c) < ' ' ||
+                              std::string_view("\"#%'*,/:=?\\\x7F{[]^").find(c) != std::string_view::npos ||
+                              (path_.empty() && (c == '.' || c == '_'));
+      is_special ? path_.append(fmt::format("%{:02X}", static_cast<unsigned char>(c))) : path_ += c;
+    }
+  };
+  if (key) {
+    append(*key);
+    path_ += '=';
+  }
+  append(value);
+  if (path_.empty()) path_ = "%";
+  if (path_.size() > kLongestName)
+    throw Error(fmt::format("the folder name {} is longer than {} bytes.", detail::quoted(path_), kLongestName));
+}
+
+}  // namespace mr

@@ -1,0 +1,221 @@
+/// The typed ends of the writers. Each has `add(row)` and `finish()`.
+#pragma once
+
+#include <mr/detail/encoding.hpp>
+#include <mr/detail/hash.hpp>
+#include <mr/detail/output_file.hpp>
+#include <mr/detail/record.hpp>
+#include <mr/detail/task.hpp>
+#include <mr/detail/text_format.hpp>
+#include <mr/detail/type_name.hpp>
+#include <mr/writable.hpp>
+
+namespace mr::detail {
+
+/// Throws UsageError unless there is a name for each field.
+void check_name_count(std::string_view owner, std::size_t names, std::size_t fields);
+
+template <class WriteRow>
+class LineWriter {
+ public:
+  LineWriter(OutputPart& part, std::optional<Compression> compression, WriteRow write_row)
+      : file_(part.create("", compression.value_or(part.compression))), write_row_(std::move(write_row)) {}
+
+  template <class T>
+  [[gnu::always_inline]] void add(const T& row) {
+    OutputFile& file = *file_;
+    write_row_(file, row);
+    file.put('\n');
+  }
+  void finish() { file_->finish(); }
+
+ private:
+  std::unique_ptr<OutputFile> file_;
+  WriteRow write_row_;
+};
+
+template <class T>
+constexpr std::size_t csv_width() {
+  if constexpr (Optional<T>) {
+    return csv_width<typename T::value_type>();
+  } else if constexpr (Product<T>) {
+    return []<std::size_t... I>(std::index_sequence<I...>) { return (std::size_t{0} + ... + csv_width<Field<T, I>>()); }
+    (FieldIndexes<T>{});
+  } else {
+    return 1;
+  }
+}
+
+struct CsvHeader {
+  const std::vector<std::string>& names;
+};
+
+class CsvRowWriter {
+ public:
+  /// Throws UsageError if the delimiter could be part of a number, or is a quote or a line end.
+  explicit CsvRowWriter(char delimiter);
+
+  template <class T>
+  void operator()(ByteSink& out, const T& row) {
+    cells_ = 0;
+    const std::size_t before = filled_;
+    write(out, row);
+    // A row of empty cells would be taken for no row.
+    if (filled_ == before) out.append("\"\"");
+  }
+
+ private:
+  template <class T>
+  void write(ByteSink& out, const T& value) {
+    if constexpr (std::same_as<T, CsvHeader>) {
+      for (const std::string& name : value.names) write(out, name);
+    } else if constexpr (Product<T>) {
+      std::apply([&](const auto&... fields) { (this->write(out, fields), ...); }, tie_fields(value));
+    } else if constexpr (Optional<T>) {
+      if (value) return write(out, *value);
+      for (std::size_t i = 0; i < csv_width<T>(); ++i) start_cell(out);
+    } else if constexpr (Text<T>) {
+      write_text(out, value);
+    } else if constexpr (Number<T> && !std::same_as<T, char>) {
+      start_cell(out);
+      format(out, value);
+      ++filled_;
+    } else {
+      TextBuffer text;
+      format(text, value);
+      write_text(out, text.text());
+    }
+  }
+
+  void start_cell(ByteSink& out) {
+    if (cells_++ != 0) out.put(delimiter_);
+  }
+  void write_text(ByteSink& out, std::string_view text);
+
+  char delimiter_;
+  std::array<bool, 256> needs_quotes_{};
+  std::size_t cells_ = 0;
+  std::size_t filled_ = 0;
+};
+
+/// `{"a":`, `,"b":`, ...
+std::vector<std::string> json_member_starts(const std::vector<std::string>& names);
+
+/// `wanted` if that is set. Throws UsageError unless it is like `natural`.
+Writable chosen_class(Writable natural, std::optional<Writable> wanted);
+
+struct SequenceLayout {
+  WritableClasses classes;
+  Compression compression = Compression::none;
+  bool compress_each_record = false;
+};
+
+class PairFile {
+ public:
+  PairFile() = default;
+  PairFile(const PairFile&) = delete;
+  PairFile& operator=(const PairFile&) = delete;
+  virtual ~PairFile() = default;
+
+  virtual void add(const WritablePair& pair) = 0;
+  virtual void finish() = 0;
+};
+
+std::unique_ptr<PairFile> make_sequence_writer(OutputPart& part, const SequenceLayout& layout);
+std::unique_ptr<PairFile> make_map_file_writer(OutputPart& part, const SequenceLayout& layout);
+
+struct PairWriter {
+  std::unique_ptr<PairFile> file;
+
+  void add(const auto& pair) const { file->add({to_writable(pair.first), to_writable(pair.second)}); }
+  void finish() const { file->finish(); }
+};
+
+/// Takes records with an empty key, and a row as their value.
+class RecordFile : public ByteSink {
+ public:
+  /// For pairs, while `wants_keys`: the file notes whether they are in order, and in their hash partition.
+  virtual void note_key(std::string_view encoded) = 0;
+  virtual void finish() = 0;
+
+  bool wants_keys = true;
+};
+
+std::unique_ptr<RecordFile> make_record_writer(OutputPart& part, const std::string& type, Compression compression);
+
+template <class T>
+class RowWriter {
+ public:
+  RowWriter(OutputPart& part, Compression compression)
+      : file_(make_record_writer(part, type_name<T, Role::value>(), compression)) {}
+
+  void add(const T& row) {
+    const std::size_t bound = encoded_bound<Role::value>(row);
+    char* const header = file_->reserve(kLongHeader + bound);
+    const Record record = write_record(
+        header, 0, bound, [](char* to) { return to; }, [&](char* to) { return encode<Role::value>(to, row); });
+    file_->add_record(header, header + (record.end() - header));
+    if constexpr (Pair<T>) {
+      if (!file_->wants_keys) return;
+      char* const key = key_.reserve(encoded_bound<Role::key>(row.first));
+      file_->note_key({key, encode<Role::key>(key, row.first)});
+    }
+  }
+  void finish() { file_->finish(); }
+
+ private:
+  std::unique_ptr<RecordFile> file_;
+  TextBuffer key_;
+};
+
+/// Ends a chain in a task's part of an output.
+template <class T, class Format>
+class FileSink {
+ public:
+  FileSink(Task& task, OutputId output, const Format& format)
+      : task_(task), writer_(format.template open<T>(task.output_part(output))) {}
+
+  [[gnu::always_inline]] void add(const T& row) {
+    writer_.add(row);
+    ++rows_;
+  }
+  void settle() {}
+  void close() {
+    writer_.finish();
+    task_.count_output(rows_, 0);
+  }
+
+ private:
+  Task& task_;
+  decltype(std::declval<const Format&>().template open<T>(std::declval<OutputPart&>())) writer_;
+  std::uint64_t rows_ = 0;
+};
+
+/// The same for rows that come sorted by their folder, so that one file is open at a time.
+template <class T, class Format>
+class FolderSink {
+ public:
+  FolderSink(Task& task, OutputId output, Format format) : task_(task), output_(output), format_(std::move(format)) {}
+
+  void add(const std::pair<std::string_view, T>& row) {
+    if (row.first != part_.folder) {
+      close();
+      part_.folder = row.first;
+      sink_ = std::make_unique<FileSink<T, Format>>(task_, output_, format_);
+    }
+    sink_->add(row.second);
+  }
+  void settle() {}
+  void close() {
+    if (sink_) std::exchange(sink_, nullptr)->close();
+  }
+
+ private:
+  Task& task_;
+  OutputId output_;
+  Format format_;
+  OutputPart& part_ = task_.output_part(output_);
+  std::unique_ptr<FileSink<T, Format>> sink_;
+};
+
+}  // namespace mr::detail

@@ -1,0 +1,151 @@
+/// Rows from and to JSON Lines.
+#pragma once
+
+#include <mr/detail/parsers.hpp>
+#include <mr/detail/text_format.hpp>
+
+#include <cmath>
+
+namespace mr::detail {
+
+struct JsonValue {
+  enum class Kind { missing, null, boolean, integer, large_integer, real, text, array, object };
+
+  Kind kind = Kind::missing;
+  std::uint64_t bits = 0;  ///< Of a number or a bool.
+  std::string_view text{};
+  std::string_view key{};  ///< In its object.
+  const JsonValue* children = nullptr;
+  std::size_t size = 0;
+};
+
+/// The part of reading JSON Lines that does not depend on the row type.
+class JsonSource : public BatchSource<std::string_view> {
+ public:
+  /// The wanted fields of the batch's next line; none if it is blank. Their text lasts as long as the batch.
+  /// Throws Error if the line is no JSON object.
+  virtual std::span<const JsonValue> parse(std::string_view line) = 0;
+  /// Throws an Error that says that a field of the last line is not what was expected.
+  [[noreturn]] virtual void fail(std::size_t field, const std::string& expected) const = 0;
+};
+
+/// False if the value is no T.
+template <class T>
+bool from_json(const JsonValue& json, T& value) {
+  using Kind = JsonValue::Kind;
+  if constexpr (Optional<T>) {
+    return json.kind == Kind::missing || json.kind == Kind::null || from_json(json, value.emplace());
+  } else if constexpr (std::same_as<T, bool>) {
+    value = json.bits != 0;
+    return json.kind == Kind::boolean;
+  } else if constexpr (Integer<T>) {
+    value = static_cast<T>(json.bits);
+    return json.kind == Kind::integer ? std::in_range<T>(static_cast<std::int64_t>(json.bits))
+                                      : json.kind == Kind::large_integer && std::in_range<T>(json.bits);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    value = json.kind == Kind::real      ? static_cast<T>(std::bit_cast<double>(json.bits))
+            : json.kind == Kind::integer ? static_cast<T>(static_cast<std::int64_t>(json.bits))
+                                         : static_cast<T>(json.bits);
+    return json.kind >= Kind::integer && json.kind <= Kind::real && std::isfinite(value);
+  } else if constexpr (Collection<T>) {
+    for (const JsonValue& child : std::span(json.children, json.size)) {
+      if constexpr (Map<T>) {
+        typename T::key_type key{};
+        if (!parse_into<false>(child.key, key) || !from_json(child, value[key])) return false;
+      } else {
+        typename T::value_type element{};
+        if (!from_json(child, element)) return false;
+        value.insert(value.end(), std::move(element));
+      }
+    }
+    return json.kind == (Map<T> ? Kind::object : Kind::array);
+  } else if constexpr (Product<T>) {
+    return json.kind == Kind::array && json.size == kFieldCount<T>&& [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return (from_json(json.children[I], field_of<I>(value)) && ...);
+    }
+    (FieldIndexes<T>{});
+  } else {
+    return json.kind == Kind::text && parse_into<false>(json.text, value);
+  }
+}
+
+/// Completes "which is not ...".
+template <class T>
+std::string json_expectation() {
+  if constexpr (Optional<T>) {
+    return json_expectation<typename T::value_type>();
+  } else if constexpr (Map<T>) {
+    return "an object in which each value is " + json_expectation<typename T::mapped_type>();
+  } else if constexpr (Collection<T>) {
+    return "an array in which each element is " + json_expectation<typename T::value_type>();
+  } else if constexpr (Product<T>) {
+    return "an array of the " + std::to_string(kFieldCount<T>) + " fields of its struct";
+  } else {
+    return Text<T> ? "a string" : expectation<T>();
+  }
+}
+
+template <Product T>
+auto parse_json(SplitFiles& files, const std::vector<std::string>& fields) {
+  JsonSource& source = files.json(fields);
+  return converter<T, std::string_view>(files, source, [&source](std::string_view line) {
+    const std::span<const JsonValue> values = source.parse(line);
+    std::optional<T> row;
+    if (values.empty()) return row;
+    [&]<std::size_t... I>(T & made, std::index_sequence<I...>) {
+      ((from_json(values[I], field_of<I>(made)) ? void() : source.fail(I, json_expectation<Field<T, I>>())), ...);
+    }
+    (row.emplace(), FieldIndexes<T>{});
+    return row;
+  });
+}
+
+/// In quotes. Throws Error if it is not UTF-8.
+void write_json_string(ByteSink& out, std::string_view text);
+
+template <class T>
+void write_json(ByteSink& out, const T& value) {
+  const auto write_as_string = [&](const auto& whole) {
+    TextBuffer text;
+    format(text, whole);
+    write_json_string(out, text.text());
+  };
+  if constexpr (Text<T>) {
+    write_json_string(out, value);
+  } else if constexpr (TimePoint<T> || std::same_as<T, char>) {
+    write_as_string(value);
+  } else if constexpr (Coded<T>) {
+    write_json(out, Codec<T>::encode(value));
+  } else if constexpr (std::is_floating_point_v<T>) {
+    std::isfinite(value) ? format(out, value) : out.append("null");
+  } else if constexpr (Reversed<T>) {
+    write_json(out, value.value);
+  } else if constexpr (Optional<T>) {
+    value ? write_json(out, *value) : out.append("null");
+  } else if constexpr (Variant<T>) {
+    std::visit([&](const auto& held) { write_json(out, held); }, value);
+  } else if constexpr (Collection<T> || kIsArray<T>) {
+    out.put(Map<T> ? '{' : '[');
+    bool first = true;
+    for (const typename T::value_type& element : value) {
+      if (!std::exchange(first, false)) out.put(',');
+      if constexpr (Map<T>) {
+        write_as_string(element.first);
+        out.put(':');
+        write_json(out, element.second);
+      } else {
+        write_json(out, element);
+      }
+    }
+    out.put(Map<T> ? '}' : ']');
+  } else if constexpr (Product<T>) {
+    char before = '[';
+    std::apply([&](const auto&... fields) { ((out.put(std::exchange(before, ',')), write_json(out, fields)), ...); },
+               tie_fields(value));
+    out.append(before == '[' ? "null" : "]");
+  } else {
+    format(out, value);
+  }
+}
+
+}  // namespace mr::detail

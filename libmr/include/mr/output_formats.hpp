@@ -1,0 +1,108 @@
+/// Formats for Dataset::write. Where `compression` is unset, --compress applies.
+#pragma once
+
+#include <mr/detail/file_writers.hpp>
+#include <mr/detail/json.hpp>
+
+namespace mr {
+
+/// Lines of tab-separated fields.
+struct TextFormat {
+  static constexpr std::string_view kName = "write_text";
+
+  std::optional<Compression> compression{};
+
+  template <class T>
+  [[nodiscard]] auto open(detail::OutputPart& part) const {
+    return detail::LineWriter(part, compression, [](detail::ByteSink& out, const T& row) { detail::format(out, row); });
+  }
+};
+
+/// RFC 4180. Nested structs and pairs give a column for each of their fields.
+struct CsvFormat {
+  static constexpr std::string_view kName = "write_csv";
+
+  std::vector<std::string> columns{};  ///< A header for each file, unless it is empty.
+  char delimiter = ',';
+  std::optional<Compression> compression{};
+
+  template <class T>
+  [[nodiscard]] auto open(detail::OutputPart& part) const {
+    if (!columns.empty()) detail::check_name_count("CsvFormat", columns.size(), detail::csv_width<T>());
+    detail::LineWriter writer(part, compression, detail::CsvRowWriter(delimiter));
+    if (!columns.empty()) writer.add(detail::CsvHeader{columns});
+    return writer;
+  }
+};
+
+/// A JSON object on each line.
+struct JsonFormat {
+  static constexpr std::string_view kName = "write_json";
+
+  std::vector<std::string> fields;  ///< The name of each of the row's fields.
+  std::optional<Compression> compression{};
+
+  template <class T>
+  [[nodiscard]] auto open(detail::OutputPart& part) const {
+    static_assert(detail::Product<T>, "JsonFormat needs rows that are plain structs, pairs or tuples.");
+    detail::check_name_count("JsonFormat", fields.size(), detail::kFieldCount<T>);
+    return detail::LineWriter(
+        part, compression, [starts = detail::json_member_starts(fields)](detail::ByteSink& out, const T& row) {
+          auto start = starts.begin();
+          std::apply([&](const auto&... all) { ((out.append(*start++), detail::write_json(out, all)), ...); },
+                     detail::tie_fields(row));
+          out.put('}');
+        });
+  }
+};
+
+/// Hadoop's SequenceFile, of pairs.
+struct SequenceFormat {
+  static constexpr std::string_view kName = "write_sequence";
+
+  std::optional<Compression> compression{};
+  bool compress_each_record = false;  ///< In place of blocks of records.
+  /// By default Text for strings, and IntWritable or LongWritable for integers.
+  std::optional<Writable> key_class{};
+  std::optional<Writable> value_class{};
+
+  template <class T>
+  [[nodiscard]] auto open(detail::OutputPart& part) const {
+    return detail::PairWriter{detail::make_sequence_writer(part, layout_for<T>(part))};
+  }
+
+  template <class T>
+  [[nodiscard]] detail::SequenceLayout layout_for(const detail::OutputPart& part) const {
+    static_assert(detail::Pair<T>, "Hadoop's files need rows that are std::pair<Key, Value>.");
+    return {{detail::chosen_class(detail::writable_of<typename T::first_type>(), key_class),
+             detail::chosen_class(detail::writable_of<typename T::second_type>(), value_class)},
+            compression.value_or(part.compression),
+            compress_each_record};
+  }
+};
+
+/// Hadoop's MapFile, of pairs that come in the order of their keys: see mr::MapFiles.
+struct MapFileFormat {
+  static constexpr std::string_view kName = "write_map_file";
+
+  SequenceFormat data{};
+
+  template <class T>
+  [[nodiscard]] auto open(detail::OutputPart& part) const {
+    return detail::PairWriter{detail::make_map_file_writer(part, data.layout_for<T>(part))};
+  }
+};
+
+/// libmr's own file of rows of any type, for Job::read_records.
+struct RecordFormat {
+  static constexpr std::string_view kName = "write_records";
+
+  std::optional<Compression> compression{};
+
+  template <class T>
+  [[nodiscard]] auto open(detail::OutputPart& part) const {
+    return detail::RowWriter<T>(part, compression.value_or(part.compression));
+  }
+};
+
+}  // namespace mr
