@@ -45,12 +45,23 @@ class Inflater final : public Decompressor {
     if (was_at_start && codec_ == Compression::gzip && !std::string_view("\x1F\x8B").starts_with(in.substr(0, 2)))
       throw Error("this is not gzip data.\nIf the file is plain text, rename it.");
     if (isal_inflate(&state_) != ISAL_DECOMP_OK) fail_damaged(codec_);
-    in.remove_prefix(at_most_1g(in.size()) - state_.avail_in);
+    std::size_t taken = at_most_1g(in.size()) - state_.avail_in;
+    if (codec_ == Compression::deflate && (state_.avail_out == 0 || state_.block_state == ISAL_BLOCK_FINISH))
+      taken -= give_back(taken);
+    in.remove_prefix(taken);
     out = out.subspan(at_most_1g(out.size()) - state_.avail_out);
     return state_.block_state == ISAL_BLOCK_FINISH ? State::ended : State::within_stream;
   }
 
  private:
+  /// ISA-L reads further ahead than zlib's trailer reaches, and would swallow the start of the next stream.
+  std::size_t give_back(std::size_t taken) {
+    const auto bytes =
+        static_cast<int>(std::min(taken, static_cast<std::size_t>(std::max(state_.read_in_length, 0) / 8)));
+    if (bytes != 0) state_.read_in &= (std::uint64_t{1} << (state_.read_in_length -= 8 * bytes)) - 1;
+    return static_cast<std::size_t>(bytes);
+  }
+
   Compression codec_;
   inflate_state state_;
   bool is_at_start_ = true;

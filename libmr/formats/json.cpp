@@ -18,7 +18,9 @@ static_assert(simdjson::SIMDJSON_PADDING <= kPadding);
 class JsonReader final : public JsonSource {
  public:
   JsonReader(BatchSource<std::string_view>& lines, std::vector<std::string> fields)
-      : lines_(lines), fields_(std::move(fields)), values_(fields_.size()) {}
+      : lines_(lines), fields_(std::move(fields)), values_(fields_.size()) {
+    for (std::string& name : fields_) name.reserve(name.size() + sizeof(std::uint64_t));
+  }
 
   std::span<const std::string_view> next_batch() override {
     const std::span<const std::string_view> lines = lines_.next_batch();
@@ -32,27 +34,36 @@ class JsonReader final : public JsonSource {
 
   std::span<const JsonValue> parse(std::string_view line) override {
     if (is_blank(line)) return {};
+    const dom::element* root = &lone_object_;
     if (!objects_.empty()) {
-      root_ = objects_[next_object_++];
-    } else if (const simdjson::error_code error = parser_.parse(line.data(), line.size(), false).get(root_)) {
-      throw Error(fmt::format("{} is not valid JSON: {}\nEach line has to hold one whole object.", detail::quoted(line), simdjson::error_message(error)));
+      root = &objects_[next_object_++];
+    } else if (const simdjson::error_code error = parser_.parse(line.data(), line.size(), false).get(lone_object_)) {
+      throw Error(fmt::format("{} is not valid JSON: {}\nEach line has to hold one whole object.", detail::quoted(line),
+                              simdjson::error_message(error)));
     }
-dom::object object;
-    if (root_.get(object) != simdjson::SUCCESS)
+    dom::object object;
+    if (root->get(object) != simdjson::SUCCESS)
       throw Error(fmt::format("{} is not a JSON object.\nTo make JSON Lines of an array, use jq -c '.[]'.",
                               detail::quoted(line)));
-    children_.clear();
+    if (!children_.empty()) children_.clear();
+    // Members mostly come in the order of the fields.
+    auto next = object.begin();
     for (std::size_t field = 0; field < fields_.size(); ++field) {
-      dom::element element;
-      values_[field] = {};
-      if (find(object, field, element)) convert(element, values_[field]);
+      if (next != object.end() && is_named(next, fields_[field])) {
+        convert((next++).value(), values_[field]);
+      } else if (dom::element element; find(object, field, element)) {
+        convert(element, values_[field]);
+      } else {
+        values_[field] = {};
+      }
     }
     return values_;
   }
 
   [[noreturn]] void fail(std::size_t field, const std::string& expected) const override {
     dom::element element;
-    const bool is_there = find(root_.get_object().value_unsafe(), field, element);
+    const bool is_there = find(
+        (objects_.empty() ? lone_object_ : objects_[next_object_ - 1]).get_object().value_unsafe(), field, element);
     throw Error(fmt::format(
         "the field {:?} {}{}", fields_[field],
         is_there ? fmt::format("holds {}, which is not {}.", detail::quoted(simdjson::minify(element)), expected)
@@ -61,7 +72,9 @@ dom::object object;
   }
 
  private:
-  static bool is_blank(std::string_view line) { return std::ranges::all_of(line, [](char c) { return c == ' ' || c == '\t'; }); }
+  static bool is_blank(std::string_view line) {
+    return std::ranges::all_of(line, [](char c) { return c == ' ' || c == '\t'; });
+  }
 
   /// Starting the parser costs more than a short line does, so it gets the lines as one array. A number that no file
   /// can know follows each. If those come back in every other place, each line was one value. False if not.
@@ -79,7 +92,8 @@ dom::object object;
     // With room to spare, the parser's strings are padded as input is.
     const std::size_t size = array.text().size();
     dom::array all;
-    if ((parser_.doc.capacity() < 2 * size + kPadding && parser_.doc.allocate(4 * size + kPadding) != simdjson::SUCCESS) ||
+    if ((parser_.doc.capacity() < 2 * size + kPadding &&
+         parser_.doc.allocate(4 * size + kPadding) != simdjson::SUCCESS) ||
         parser_.parse(array.text().data(), size, false).get(all) != simdjson::SUCCESS || all.size() != 2 * count)
       return false;
     for (auto element = all.begin(); element != all.end(); ++element) {
@@ -90,11 +104,17 @@ dom::object object;
     return true;
   }
 
+  /// Both names are padded.
+  static bool is_named(const dom::object::iterator& member, const std::string& name) {
+    return member.key_length() == name.size() &&
+           common_prefix(member.key_c_str(), name.data(), 0, name.size()) == name.size();
+  }
+
   bool find(dom::object object, std::size_t field, dom::element& found) const {
     const std::string& name = fields_[field];
     if (name.starts_with('/')) return object.at_pointer(name).get(found) == simdjson::SUCCESS;
     for (auto member = object.begin(); member != object.end(); ++member) {
-      if (member.key_length() == name.size() && std::equal(name.begin(), name.end(), member.key_c_str(), std::equal_to<char>())) {
+      if (is_named(member, name)) {
         found = member.value();
         return true;
       }
@@ -102,9 +122,10 @@ dom::object object;
     return false;
   }
 
-// NOLINTBEGIN(misc-no-recursion): the parser limits the depth
-  void convert(dom::element from, JsonValue& to) {
+  // NOLINTBEGIN(misc-no-recursion): the parser limits the depth
+  [[gnu::always_inline]] void convert(const dom::element& from, JsonValue& to) {
     using Kind = JsonValue::Kind;
+    to.size = 0;
     const auto number = [&to](Kind kind, auto value) {
       to.kind = kind;
       to.bits = std::bit_cast<std::uint64_t>(value);
@@ -124,7 +145,7 @@ dom::object object;
     }
   }
 
-  void convert_children(dom::element from, JsonValue& to) {
+  [[gnu::noinline]] void convert_children(dom::element from, JsonValue& to) {
     std::vector<JsonValue>& children = children_.emplace_front();
     if (from.is_array()) {
       const dom::array array = from.get_array().value_unsafe();
@@ -143,18 +164,18 @@ dom::object object;
   /// Of a line that was parsed alone, the parser's own copy lasts only until the next.
   std::string_view keep(std::string_view text) { return objects_.empty() ? kept_text_.emplace_front(text) : text; }
 
-BatchSource<std::string_view>& lines_;
+  BatchSource<std::string_view>& lines_;
   std::vector<std::string> fields_;
   dom::parser parser_;
-  dom::element root_;
+  dom::element lone_object_;
   std::vector<JsonValue> values_;
   std::forward_list<std::vector<JsonValue>> children_;
   std::forward_list<std::string> kept_text_;
-TextBuffer joined_;
-std::vector<dom::element> objects_;  ///< Of the batch, if it was parsed together.
-std::size_t next_object_ = 0;
-const std::int64_t fence_ = 1'000'000 + std::random_device()() % 9'000'000;
-const std::uint64_t fence_text_ = load<std::uint64_t>(fmt::format(",{}", fence_).data());
+  TextBuffer joined_;
+  std::vector<dom::element> objects_;  ///< Of the batch, if it was parsed together.
+  std::size_t next_object_ = 0;
+  const std::int64_t fence_ = 1'000'000 + std::random_device()() % 9'000'000;
+  const std::uint64_t fence_text_ = load<std::uint64_t>(fmt::format(",{}", fence_).data());
 };
 
 }  // namespace

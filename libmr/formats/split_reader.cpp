@@ -29,7 +29,7 @@ BatchSource<std::string_view>& SplitReader::records(const std::string& type) { r
 FileSlice* SplitReader::next_slice() { return (reader_ ? *reader_ : open<SegmentReader>()).next_segment(); }
 
 void SplitReader::reject() {
-  if (!reject_) throw;
+  if (!reject_ || is_past_skipping) throw;
   reject_([this] { return place(); }, reader_->text(first_row + row));
 }
 

@@ -51,6 +51,9 @@ CsvOptions Job::resolve(CsvOptions options, std::size_t fields) const {
     throw UsageError("a CSV delimiter cannot be a quote, a line end or a zero.");
   if (!options.header) options.header = config_.find<bool>("csv.header");
   if (!options.skip) options.skip = config_.find<std::uint32_t>("csv.skip");
+  constexpr std::uint32_t kMostSkipped = 1000;
+  if (options.skip > kMostSkipped)
+    throw UsageError(fmt::format("a CSV file may have up to {} rows to skip.", kMostSkipped));
   if (!options.decimal) options.decimal = config_.find<char>("csv.decimal");
   if (options.decimal.value_or('.') != '.' && options.decimal != ',')
     throw UsageError("a decimal mark is a point or a comma.");

@@ -13,6 +13,7 @@
 #include <memory>
 
 #include "codecs/codec.hpp"
+#include "storage/written_file.hpp"
 
 namespace mr::detail {
 namespace {
@@ -82,7 +83,11 @@ std::vector<std::string> expand(const std::string& pattern) {
   if (status != 0 && status != GLOB_NOMATCH)
     throw Error(fmt::format("{}: a directory on the way cannot be listed.", pattern));
   std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  std::erase_if(paths, is_hidden);
+  const std::string rejects = fmt::format("{}/", kRejectsFolder);
+  std::erase_if(paths, [&](const std::string& path) {
+    return is_hidden(path) ||
+           (("/" + path).find("/" + rejects) != std::string::npos && pattern.find(rejects) == std::string::npos);
+  });
   if (paths.empty()) throw Error(fmt::format("{}: no input matches this pattern.", pattern));
   std::sort(paths.begin(), paths.end());
   paths.erase(std::unique(paths.begin(), paths.end()), paths.end());

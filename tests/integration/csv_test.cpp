@@ -28,6 +28,7 @@ TEST_F(Csv, FilesAsPeopleSaveThemGiveTheSameRows) {
            "Item,Count,Price\nbig box,1,2.5\nb,-2,\n",
            "Stock, by item;;\n\nItem;Count;Price\nbig box;1;2.5\nb;-2;\n",
            "big box,1,2.5,\nb,-2,,\n",
+           "big box,1.0,2.5\nb,-2.00,\n",
            "\nbig box,1,2.5\n\n  \n,,\n,\nb,-2,\n\n",
        }) {
     EXPECT_THAT(run(content, copy_items), ElementsAre("big box\t1\t2.5", "b\t-2\t")) << content;
@@ -73,6 +74,13 @@ TEST_F(Csv, WhatCannotBeToldIsAskedFor) {
   EXPECT_THAT(failure_of("name,city\nAnn,Rome\n", copy), HasSubstr("-D csv.header=true or -D csv.header=false"));
   EXPECT_THAT(failure_of("1,2;3\n4,5;6\n", copy), HasSubstr("-D csv.delimiter"));
   EXPECT_THAT(failure_of("a,n/a,n/a\nb,1,2\n", copy_items), HasSubstr("in:1: column 2"));
+  const auto prices = [](Job& job) {
+    job.read_csv<std::pair<std::string, double>>(job.inputs(), {.columns = {"name", "price"}}).write_text(job.output());
+  };
+  EXPECT_THAT(failure_of("apple;1,50\npear;2,25\n", prices), HasSubstr("-D csv.delimiter"));
+  EXPECT_THAT(failure_of("apple,1\nname,price\npear,2\n", prices), HasSubstr("-D csv.skip"));
+  options.settings = {{"csv.header", "true"}};
+  EXPECT_THAT(run(",price\na,1\nb,2\n", prices), ElementsAre("a\t1", "b\t2"));
 }
 
 TEST_F(Csv, ALongRowAmongShortOnesIsRead) {

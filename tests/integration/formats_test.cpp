@@ -70,7 +70,7 @@ TEST_F(Formats, CsvAndJsonGiveBackWhatTheyWereGiven) {
   const Date day = year(2024) / 2 / 29;
   const std::vector<Event> events{{" a,\"b\"\r\nc", 0.1, day, day + hours(23) + microseconds(5)},
                                   {"é\\\t", {}, Date(), {}},
-                                  {"", -1e300, day, Timestamp(-seconds(1))}};
+                                  {"", -0x1p65, day, Timestamp(-seconds(1))}};
   options.threads = 1;
   const Lines expected = run([&](Job& job) { job.from(events).write_text(out); });
 
@@ -188,9 +188,6 @@ TEST_F(Formats, RecordFilesKeepTheirBytesAndPrintWithoutTheirType) {
   make([&](Job& job) { job.from(rows).write(made, RecordFormat{}); });
   const Lines expected = run([&](Job& job) { job.from(rows).write_text(out); });
   const std::string stored = MR_SOURCE_DIR "/tests/fixtures/records-1";
-  if (getenv("MAKE_FIXTURE"))
-    boost::filesystem::copy_file(made + "/part-m-00000", stored + "/part-m-00000"),
-        boost::filesystem::copy_file(out + "/part-m-00000", stored + ".txt");
   EXPECT_EQ(lines_of(tool({"cat", made})), expected);
   EXPECT_EQ(run([&](Job& job) { job.read_records<Rich>(stored).write_text(out); }), expected);
 }
@@ -336,6 +333,7 @@ TEST_F(Formats, WhatFailsAfterTheMapperIsNeverSkipped) {
         .write_text(out);
   };
   EXPECT_THAT(failure_of(join_lines(Lines(600, "a,1")), fold), HasSubstr("fold"));
+  EXPECT_THAT(failure_of("a,1\n\"b,2\nc,3\n\"d\",4\n", fold), HasSubstr("in:2: column 1"));
 }
 
 }  // namespace

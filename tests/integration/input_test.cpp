@@ -84,11 +84,11 @@ TEST_F(InputTest, BytesThatAreNotWhatTheNameSaysAreRefused) {
   dir.write("plain.gz", "text\n");
   dir.write("packed", gzip("text\n"));
   dir.write("wide", std::string("\xFF\xFEx\0\n\0", 6));
-  dir.write("x.bz2", "BZh");
+  dir.write("x.xz", "BZh");
   EXPECT_THAT(refusal("@plain.gz"), HasSubstr("is not gzip"));
   EXPECT_THAT(refusal("@packed"), HasSubstr("gzip data, but not named .gz"));
   EXPECT_THAT(refusal("@wide"), HasSubstr("wide:1: the file is UTF-16"));
-  EXPECT_THAT(refusal("@x.bz2"), HasSubstr("does not read .bz2"));
+  EXPECT_THAT(refusal("@x.xz"), HasSubstr("does not read .xz"));
 }
 
 TEST_F(InputTest, APipeThatIsNamedTwiceIsReadTwice) {

@@ -47,7 +47,8 @@ class QuoteStates {
   }
 
   void read_quote() {
-    if ((states_ & kCellStart) != 0) shortest_cell_ = 0;
+    quoted_size_ = std::exchange(closed_size_, quoted_size_);
+    if ((states_ & kCellStart) != 0) quoted_size_ = 0;
     states_ = (states_ & kBare) | ((states_ & (kCellStart | kAfterQuote)) != 0 ? kQuoted : 0) |
               ((states_ & kQuoted) != 0 ? kAfterQuote : 0);
     lengthen_cell(1);
@@ -55,14 +56,16 @@ class QuoteStates {
 
   void lengthen_cell(std::size_t size) {
     // The count takes in both quotes.
-    if ((shortest_cell_ += size) <= kLongestQuotedCell + 2) return;
-    states_ &= kCellStart | kBare;
+    if ((quoted_size_ += size) > kLongestQuotedCell + 2) states_ &= ~kQuoted;
+    if ((closed_size_ += size) > kLongestQuotedCell + 2) states_ &= ~kAfterQuote;
     if (states_ == 0) fail_unclosed_quote();
   }
 
   unsigned states_;
   char delimiter_;
-  std::size_t shortest_cell_ = 0;  ///< Since the latest quote that may have opened one.
+  /// The least that the cell has so far, in kQuoted and in kAfterQuote.
+  std::size_t quoted_size_ = 0;
+  std::size_t closed_size_ = 0;
 };
 
 }  // namespace

@@ -59,7 +59,12 @@ class Reading {
     std::iota(layout.columns.begin(), layout.columns.end(), 0);
     sample(head);
     if (schema.options.header != false) header_ = find_header();
+    const bool has_data_above =
+        header_ && std::any_of(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(*header_),
+                               [this](const SampledRow& row) { return row.filled() >= 2 && fits(row); });
     if (header_) take_header(rows[*header_]);
+    if (has_data_above)
+      problem_ = "the rows above the header may be titles or data.\nSay how many to pass over with -D csv.skip=ROWS.";
     const std::span<const SampledRow> data = std::span(rows).subspan(header_ ? *header_ + 1 : 0);
     if (!data.empty() && data.front().cells.size() <= layout.width)
       layout.padded_width = std::max(layout.padded_width, data.front().count);
@@ -77,10 +82,15 @@ class Reading {
   void check() const {
     if (!problem_.empty()) throw Error(problem_);
     if (header_ || schema_.options.header || has_typed_field()) return;
-    const auto first = std::ranges::find_if(rows, [&](const SampledRow& row) { return row.filled() == fields_; });
+    const auto first = std::ranges::find_if(rows, [&](const SampledRow& row) {
+      return has_width(row) && row.filled() >= std::min<std::size_t>(fields_, 2);
+    });
     if (first == rows.end() || std::ranges::any_of(first->cells, is_value)) return;
     for (const SampledRow& later : std::span(first + 1, rows.end())) {
-      if (std::ranges::find_first_of(later.cells, first->cells) != later.cells.end()) return;
+      const auto is_again = [&](const std::string& cell) {
+        return !cell.empty() && std::ranges::count(first->cells, cell) != 0;
+      };
+      if (std::ranges::any_of(later.cells, is_again)) return;
     }
     throw Error(fmt::format(
         "all columns are text, so the row {} may be a header or data.\nPass -D csv.header=true or -D csv.header=false.",
@@ -113,6 +123,7 @@ class Reading {
         rows.push_back({from + piece.at, {cells.begin(), cells.end()}, splitter.count, splitter.malformed.has_value()});
       }
     }
+    if (rows_to_skip != 0 && !head.empty()) problem_ = "the start of the file has fewer rows than csv.skip says.";
   }
 
   [[nodiscard]] bool has_typed_field() const {
@@ -127,7 +138,11 @@ class Reading {
   [[nodiscard]] bool accepts(const SampledRow& row, std::size_t field) const {
     const CsvColumn& column = schema_.columns[field];
     const std::string_view cell = row[layout.columns[field]];
-    return column.accepts(respelled(cell, column.kind, schema_.options).value_or(std::string(cell)));
+    const auto with = [&](const CsvOptions& options) {
+      return column.accepts(respelled(cell, column.kind, options).value_or(std::string(cell)));
+    };
+    // Or a decimal comma would pass for the delimiter.
+    return with(schema_.options) || (!schema_.options.decimal && with({.decimal = ','}));
   }
 
   [[nodiscard]] bool fits(const SampledRow& row) const {
@@ -161,9 +176,14 @@ class Reading {
 
   /// Titles may stand above it: rows that are no data.
   [[nodiscard]] std::optional<std::size_t> find_header() const {
-    for (std::size_t index = 0; index < std::min(rows.size(), schema_.options.skip ? 1 : kMostTitleRows); ++index) {
+    const auto candidates = std::span(rows).first(std::min(rows.size(), schema_.options.skip ? 1 : kMostTitleRows));
+    const auto named = std::ranges::find(candidates, fields_, [this](const SampledRow& row) { return names_in(row); });
+    if (named != candidates.end()) return named - candidates.begin();
+    for (std::size_t index = 0; index < candidates.size(); ++index) {
       const SampledRow& row = rows[index];
-      if (names_in(row) == fields_) return index;
+      // What is plainly data follows the header, however few cells that has.
+      if (schema_.options.header == true && index != 0 && fits(row) && std::ranges::any_of(row.cells, is_value))
+        return index - 1;
       if (row.filled() < std::min<std::size_t>(fields_, 2)) continue;
       if (row.count >= fields_ && (schema_.options.header == true || looks_like_header(index))) return index;
       if (has_width(row) && std::ranges::any_of(row.cells, is_value)) break;
@@ -218,7 +238,7 @@ std::optional<CsvLayout> layout_of(std::string_view head, bool is_all, const Csv
       readings.emplace_back(head, from, other, schema);
   }
   const Reading& best = *std::ranges::max_element(readings, {}, &Reading::score);
-  if (!is_all && best.rows.size() < 4) return std::nullopt;
+  if (!is_all && best.rows.size() < kMostTitleRows + 4) return std::nullopt;
   for (const Reading& other : readings) {
     if (&other == &best || other.score() != best.score() || best.rows_that_fit == 0 ||
         std::ranges::equal(other.rows, best.rows, {}, &SampledRow::cells, &SampledRow::cells))

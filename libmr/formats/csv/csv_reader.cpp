@@ -109,7 +109,10 @@ void CsvReader::fail(std::size_t field) {
 }
 
 void CsvReader::fail_row(std::string_view row) {
-  const std::string shown = detail::quoted(row.substr(0, row.find_last_not_of("\r\n") + 1));
+  row = row.substr(0, row.find_last_not_of("\r\n") + 1);
+  const std::string shown = detail::quoted(row);
+  // A stray quote takes in the rows up to the next one, and those must not be skipped as one.
+  files_.is_past_skipping = splitter_.malformed && row.find_first_of("\r\n") != std::string_view::npos;
   if (splitter_.malformed) {
     throw Error(
         fmt::format("column {} of the row {} has text after its closing quote.\nDouble the quotes inside a field, or "

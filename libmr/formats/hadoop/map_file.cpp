@@ -27,6 +27,10 @@ namespace {
 constexpr std::array<std::pair<const char*, std::uint32_t (*)(Writable, const WritableValue&, std::uint32_t)>, 2>
     kPartitioners{{{"libmr.hash", default_partition}, {"libmr.hadoop-hash", hadoop_partition}}};
 
+WritableValue as_stored(Writable type, const WritableValue& key) {
+  return type == Writable::float32 ? to_writable(from_writable<float>(key)) : key;
+}
+
 std::string serialized(Writable type, const WritableValue& key) {
   std::string bytes;
   append_writable(bytes, type, key);
@@ -42,7 +46,7 @@ class MapFileWriter final : public PairFile {
 
   void add(const WritablePair& pair) override {
     constexpr std::uint64_t kIndexInterval = 128;
-    if (!index_.empty() && !(read_writable(key_class_, last_key_) <= pair.key))
+    if (!index_.empty() && !(read_writable(key_class_, last_key_) <= as_stored(key_class_, pair.key)))
       throw Error(
           "a MapFile's keys have to come in ascending order, and none can be NaN.\nWrite it straight from a sort or a "
           "reducer.");
@@ -194,11 +198,11 @@ void MapFileSet::find(const WritableValue& key, std::optional<std::int64_t> part
   if (part) {
     if (*part < 0 || *part >= parts())
       throw Error(fmt::format("the partitioner returned {}, and there are {} parts.", *part, parts()));
-    state_->parts[static_cast<std::size_t>(*part)].find(classes(), key, use);
+    state_->parts[static_cast<std::size_t>(*part)].find(classes(), as_stored(classes().key, key), use);
     return;
   }
   for (MapFile& file : state_->parts) {
-    if (file.may_have(classes().key, key) && !file.find(classes(), key, use)) return;
+    if (file.may_have(classes().key, key) && !file.find(classes(), as_stored(classes().key, key), use)) return;
   }
 }
 

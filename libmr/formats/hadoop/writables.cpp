@@ -64,10 +64,13 @@ std::string java_text(Real value) {
   const bool is_plain =
       value == 0 || (std::abs(value) >= static_cast<Real>(1e-3) && std::abs(value) < static_cast<Real>(1e7));
   std::array<char, 48> buffer{};
-  const std::string_view text(buffer.data(),
-                              std::to_chars(buffer.begin(), buffer.end(), value,
-                                            is_plain ? std::chars_format::fixed : std::chars_format::scientific)
-                                  .ptr);
+  std::string_view text(buffer.data(),
+                        std::to_chars(buffer.begin(), buffer.end(), value,
+                                      is_plain ? std::chars_format::fixed : std::chars_format::scientific)
+                            .ptr);
+  // That digit is the nearest, which for the smallest numbers is not 0.
+  if (!is_plain && text.find('.') == std::string_view::npos)
+    text = {buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::scientific, 1).ptr};
   const std::string_view digits = text.substr(0, text.find('e'));
   const char* const point = digits.find('.') == std::string_view::npos ? ".0" : "";
   return is_plain ? fmt::format("{}{}", digits, point)

@@ -6,6 +6,17 @@
 
 namespace mr::detail {
 
+/// As `parse_into`. Programs that hold all numbers as floats write a whole one as 12.0.
+template <bool Padded, class F>
+bool parse_cell(std::string_view text, F& value) {
+  if (parse_into<Padded>(text, value)) [[likely]]
+    return true;
+  const std::size_t point = text.size() - (text.ends_with(".00") ? 3 : text.ends_with(".0") ? 2 : 0);
+  return point != 0 && point != text.size() &&
+         Integer<typename std::conditional_t<Optional<F>, F, std::optional<F>>::value_type> &&
+         parse_into<false>(text.substr(0, point), value);
+}
+
 /// What the engine has to know of a field, to tell how a file is laid out.
 struct CsvColumn {
   enum class Kind { text, real, time, other };
@@ -15,7 +26,7 @@ struct CsvColumn {
     using Value = typename std::conditional_t<Optional<F>, F, std::optional<F>>::value_type;
     const auto accepts = [](std::string_view text) {
       F value{};
-      return parse_into<false>(text, value);
+      return parse_cell<false>(text, value);
     };
     return {Text<Value>                       ? Kind::text
             : std::is_floating_point_v<Value> ? Kind::real
@@ -140,7 +151,7 @@ class CsvParser {
     source_.piece.row_offsets[count] = static_cast<std::uint32_t>(source_.piece.at);
     const std::span<const std::string_view> cells = source_.split();
     T& row = row_at(count);
-    return !cells.empty() && ((parse_into<true>(cells[I], field_of<I>(row)) || (source_.fail(I), false)) && ...);
+    return !cells.empty() && ((parse_cell<true>(cells[I], field_of<I>(row)) || (source_.fail(I), false)) && ...);
   } catch (...) {
     files_.row = count;
     files_.reject();

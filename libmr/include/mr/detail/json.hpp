@@ -117,7 +117,11 @@ void write_json(ByteSink& out, const T& value) {
   } else if constexpr (Coded<T>) {
     write_json(out, Codec<T>::encode(value));
   } else if constexpr (std::is_floating_point_v<T>) {
-    std::isfinite(value) ? format(out, value) : out.append("null");
+    if (!std::isfinite(value)) return out.append("null");
+    if (std::abs(value) < static_cast<T>(9e18)) return format(out, value);
+    // Parsers refuse digits alone past 64 bits.
+    char* const at = out.reserve(kLongestNumber);
+    out.advance(std::to_chars(at, at + kLongestNumber, value, std::chars_format::scientific).ptr);
   } else if constexpr (Reversed<T>) {
     write_json(out, value.value);
   } else if constexpr (Optional<T>) {

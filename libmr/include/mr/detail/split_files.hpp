@@ -67,6 +67,7 @@ class SplitFiles {
   /// The current item of the source's batch is number `first_row + row`.
   std::size_t first_row = 0;
   std::size_t& row;
+  bool is_past_skipping = false;  ///< It is not known where the bad row ends.
   std::uint64_t empty_rows = 0;
   std::uint64_t header_rows = 0;
 };

@@ -84,7 +84,7 @@ std::string quoted(std::string_view text);
 class TextBuffer final : public ByteSink {
  public:
   [[nodiscard]] std::string_view text() const { return {bytes_.data(), cursor_ == nullptr ? bytes_.data() : cursor_}; }
-void clear() { cursor_ = cursor_ == nullptr ? nullptr : bytes_.data(); }
+  void clear() { cursor_ = cursor_ == nullptr ? nullptr : bytes_.data(); }
 
  private:
   void make_room(std::size_t size) override;
