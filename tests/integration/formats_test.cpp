@@ -15,15 +15,15 @@ const std::string kHadoopRef = MR_SOURCE_DIR "/../shared/hadoop/hadoop-ref";
 constexpr std::array kAllCodecs{Compression::none, Compression::gzip,   Compression::bzip2,  Compression::zstd,
                                 Compression::lz4,  Compression::snappy, Compression::deflate};
 
-using Entry = std::pair<std::string_view, int>;
+using KeyCount = std::pair<std::string_view, int>;
 
-struct Event {
+struct Booking {
   std::string_view name;
   std::optional<double> price;
   Date day;
   std::optional<Timestamp> at;
 };
-const Lines kEventNames{"name", "price", "day", "at"};
+const Lines kBookingNames{"name", "price", "day", "at"};
 
 class Formats : public JobTest {
  protected:
@@ -68,24 +68,24 @@ class Formats : public JobTest {
 TEST_F(Formats, CsvAndJsonGiveBackWhatTheyWereGiven) {
   using namespace std::chrono;  // NOLINT(google-build-using-namespace)
   const Date day = year(2024) / 2 / 29;
-  const std::vector<Event> events{{" a,\"b\"\r\nc", 0.1, day, day + hours(23) + microseconds(5)},
-                                  {"é\\\t", {}, Date(), {}},
-                                  {"", -0x1p65, day, Timestamp(-seconds(1))}};
+  const std::vector<Booking> events{{" a,\"b\"\r\nc", 0.1, day, day + hours(23) + microseconds(5)},
+                                    {"é\\\t", {}, Date(), {}},
+                                    {"", -0x1p65, day, Timestamp(-seconds(1))}};
   options.threads = 1;
   const Lines expected = run([&](Job& job) { job.from(events).write_text(out); });
 
-  make([&](Job& job) { job.from(events).write(made, CsvFormat{kEventNames}); });
+  make([&](Job& job) { job.from(events).write(made, CsvFormat{kBookingNames}); });
   EXPECT_THAT(read_file(made + "/part-m-00000"),
               HasSubstr("name,price,day,at\n\" a,\"\"b\"\"\r\nc\",0.1,2024-02-29,2024-02-29T23:00:00.000005Z\n"));
-  EXPECT_EQ(run([&](Job& job) { job.read_csv<Event>(made).write_text(out); }), expected);
+  EXPECT_EQ(run([&](Job& job) { job.read_csv<Booking>(made).write_text(out); }), expected);
 
-  make([&](Job& job) { job.from(events).write(made, JsonFormat{kEventNames}); });
+  make([&](Job& job) { job.from(events).write(made, JsonFormat{kBookingNames}); });
   EXPECT_EQ(read_output(made).at(1), R"({"name":"é\\\t","price":null,"day":"1970-01-01","at":null})");
-  EXPECT_EQ(run([&](Job& job) { job.read_json<Event>(made, kEventNames).write_text(out); }), expected);
+  EXPECT_EQ(run([&](Job& job) { job.read_json<Booking>(made, kBookingNames).write_text(out); }), expected);
 }
 
 TEST_F(Formats, AmbiguousDatesAndDecimalsNeedAnOption) {
-  const auto copy = [&](Job& job) { job.read_csv<Event>(in).write_text(out); };
+  const auto copy = [&](Job& job) { job.read_csv<Booking>(in).write_text(out); };
   EXPECT_THAT(failure_of("a;2,5;2024-02-01;\n", copy), HasSubstr("-D csv.decimal=,"));
   EXPECT_THAT(failure_of("a;2;01.02.2024;\n", copy), HasSubstr("-D csv.date_order=dmy or mdy"));
   EXPECT_THAT(failure_of("a;2;2023-02-29;\n", copy), HasSubstr("which is not a date"));
@@ -95,7 +95,7 @@ TEST_F(Formats, AmbiguousDatesAndDecimalsNeedAnOption) {
 }
 
 TEST_F(Formats, BadJsonIsNamed) {
-  const auto copy = [&](Job& job) { job.read_json<Entry>(in, {"a", "/b/n"}).write_text(out); };
+  const auto copy = [&](Job& job) { job.read_json<KeyCount>(in, {"a", "/b/n"}).write_text(out); };
   EXPECT_THAT(failure_of("{\"a\":\"x\",\"b\":{\"n\":1}}\n\n{\"a\":\"x\",\"b\":{\"n\":1.5}}\n", copy),
               HasSubstr("in:3: the field \"/b/n\" holds \"1.5\""));
   EXPECT_THAT(failure_of("{}\n", copy),
@@ -156,7 +156,7 @@ TEST_F(Formats, EachFormatComesBackInEachCodec) {
     EXPECT_TRUE(sorted(run(read_sequence)) == expected);
     make_entries(input, RecordFormat{});
     EXPECT_TRUE(sorted(run([&](Job& job) {
-                  job.read_records<Entry>(made).write(out, TextFormat{Compression::none});
+                  job.read_records<KeyCount>(made).write(out, TextFormat{Compression::none});
                 })) == expected);
   }
 }
@@ -174,7 +174,7 @@ TEST_F(Formats, AFileOfAnotherTypeIsRefused) {
 }
 
 TEST_F(Formats, RecordFilesKeepTheirBytesAndPrintWithoutTheirType) {
-  using Rich = std::tuple<Entry, std::optional<Date>, std::vector<double>, std::map<char, bool>,
+  using Rich = std::tuple<KeyCount, std::optional<Date>, std::vector<double>, std::map<char, bool>,
                           std::variant<Timestamp, std::string>, std::array<Descending<short>, 2>, std::string>;
   const std::vector<Rich> rows{{{"a", -1},
                                 Date(),
@@ -202,7 +202,7 @@ TEST_F(Formats, MapSideJoinsReadThemAll) {
   EXPECT_THAT(tool({"cat", "--info", made}),
               HasSubstr("part 2 of 3, partitioned by the hash of the key, sorted by key"));
   run([&](Job& job) {
-    job.read_records<Entry>(made).group_by_key().count().write(dir / "maps", MapFileFormat{}),
+    job.read_records<KeyCount>(made).group_by_key().count().write(dir / "maps", MapFileFormat{}),
         job.from({1}).write_text(out);
   });
   const auto join = [&](Job& job) {
@@ -306,7 +306,7 @@ TEST_F(Formats, ThousandsOfFoldersAndNoWayOut) {
 
 TEST_F(Formats, BadRecordsAreSkippedOnlyUpToTheLimitAndListed) {
   const auto sum = [&](Job& job) {
-    job.read_csv<Entry>(in)
+    job.read_csv<KeyCount>(in)
         .filter([](std::string_view /*key*/, int n) { return n >= 0 ? true : throw std::runtime_error("negative"); })
         .reduce_by_key(std::plus{})
         .write_text(out);
@@ -328,7 +328,7 @@ TEST_F(Formats, BadRecordsAreSkippedOnlyUpToTheLimitAndListed) {
 TEST_F(Formats, WhatFailsAfterTheMapperIsNeverSkipped) {
   options.max_bad_records = 1000;
   const auto fold = [&](Job& job) {
-    job.read_csv<Entry>(in)
+    job.read_csv<KeyCount>(in)
         .reduce_by_key([](int /*a*/, int /*b*/) -> int { throw std::runtime_error("fold"); })
         .write_text(out);
   };
