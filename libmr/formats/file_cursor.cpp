@@ -17,7 +17,7 @@ FileCursor::FileCursor(const Segment& segment, TaskMemory& memory, Pulse& pulse)
       memory_(memory),
       stored_(segment.file, pulse),
       buffer_(memory.allocate(kReadBytes + kReadBytes / 4)),
-      unread_(buffer_.data(), 0) {
+      unread_(buffer_.view().substr(0, 0)) {
   open_layers();
 }
 
@@ -40,7 +40,7 @@ void FileCursor::seek(std::uint64_t offset) {
     close_layers();
     stored_.offset = offset_ = file().is_plain() ? std::min(offset, file().version.size) : 0;
     open_layers();
-    unread_ = {buffer_.data(), 0};
+    unread_ = buffer_.view().substr(0, 0);
     is_at_end_ = false;
   }
   while (offset_ < offset && !peek(1).empty()) skip(offset - offset_);

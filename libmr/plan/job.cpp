@@ -62,7 +62,7 @@ CsvOptions Job::resolve(CsvOptions options, std::size_t fields) const {
     options.date_order = order == "ymd" ? DateOrder::ymd : order == "dmy" ? DateOrder::dmy : DateOrder::mdy;
   }
   // The job knows what it calls a field, and its user what a file does.
-  for (std::string& name : options.columns) name = config_.get("csv.column." + name, name);
+  for (std::string& name : options.columns) name = config_.get(fmt::format("csv.column.{}", name), name);
   if (!options.columns.empty()) detail::check_name_count("CsvOptions::columns", options.columns.size(), fields);
   return options;
 }

@@ -242,7 +242,7 @@ TEST_F(Formats, HadoopsOwnSplitsMapFilesAndPartitions) {
   std::string name;
   for (std::uint64_t start = 0, length = 0, first = 0, records = 0;
        splits >> name >> start >> length >> first >> records;) {
-    const detail::Split split{{detail::file_at(kHadoopFixtures + "seq/" + name), start, start + length}};
+    const detail::Split split{{detail::file_at((kHadoopFixtures + "seq/").append(name)), start, start + length}};
     detail::SequenceReader reader(split, task, task.pulse, std::nullopt);
     while (const std::size_t count = reader.next_batch().size()) records -= count;
     EXPECT_EQ(records, 0) << name << " from " << start;

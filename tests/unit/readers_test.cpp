@@ -3,6 +3,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/filesystem/directory.hpp>
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <mr/error.hpp>
 
@@ -39,8 +40,8 @@ TEST_F(Readers, CsvWithQuotedLineBreaks) {
   for (int file = 0; file < 60; ++file) {
     const std::string delimiter = random.pick({",", ";", "\t"});
     const std::string ending = random.pick({"\n", "\r\n", "\r"});
-    std::string content = random.pick({"", "\uFEFF"}) + random.pick<std::string>({"", "Title" + ending}) + "b" +
-                          delimiter + "N" + delimiter + "a" + ending;
+    std::string content = fmt::format("{0}{1}b{2}N{2}a{3}", random.pick({"", "\uFEFF"}),
+                                      random.pick<std::string>({"", "Title" + ending}), delimiter, ending);
     Lines expected;
     const auto cell = [&](const std::string& text) {
       return '"' + boost::replace_all_copy(text, "\"", "\"\"") + random.pick({"\"", "\" "});
@@ -50,9 +51,9 @@ TEST_F(Readers, CsvWithQuotedLineBreaks) {
       const std::string a =
           is_bare ? "x" + random.text(random.below(3), "x\"") : random.text(random.below(6), "1\"\n\r" + delimiter);
       const std::string b = random.text(random.below(3), "\n\"" + delimiter);
-      content += cell(b) + delimiter + std::to_string(row) + delimiter + (is_bare ? a : cell(a)) + ending +
-                 random.pick<std::string>({"", "", ending});
-      expected.push_back(a + "|" + std::to_string(row) + "|" + b);
+      content += fmt::format("{0}{1}{2}{1}{3}{4}{5}", cell(b), delimiter, row, is_bare ? a : cell(a), ending,
+                             random.pick<std::string>({"", "", ending}));
+      expected.push_back(fmt::format("{}|{}|{}", a, row, b));
     }
     ASSERT_NO_FATAL_FAILURE(expect_at_every_cut("csv", content, expected));
   }

@@ -31,10 +31,10 @@ class Job {
 
   /// The rows of CSV files, one column to each field of T, a plain struct or a tuple.
   template <class T>
-  [[nodiscard]] Dataset<T> read_csv(Input input, CsvOptions options = {}) {
+  [[nodiscard]] Dataset<T> read_csv(Input input, const CsvOptions& options = {}) {
     static_assert(detail::Product<T> && !std::is_empty_v<T>,
                   "read_csv<T>() needs a plain struct or a tuple, with a field for each column.");
-    const auto parse = [resolved = resolve(std::move(options), detail::kFieldCount<T>)](detail::SplitFiles& files) {
+    const auto parse = [resolved = resolve(options, detail::kFieldCount<T>)](detail::SplitFiles& files) {
       return detail::CsvParser<T>(files, resolved);
     };
     return read_files<T>("read_csv", {std::move(input)}, parse);

@@ -40,9 +40,9 @@ class Converter {
  private:
   bool add(const Item& item) {
     std::optional<T> row = convert_(item);
-    if (row) rows_.push_back(*std::move(row));
-    if (!row) files_.skip_empty();
-    return row.has_value();
+    const bool is_row = row.has_value();
+    is_row ? rows_.push_back(*std::move(row)) : files_.skip_empty();
+    return is_row;
   }
 
   SplitFiles& files_;
