@@ -76,17 +76,22 @@ class JsonReader final : public JsonSource {
     return std::ranges::all_of(line, [](char c) { return c == ' ' || c == '\t'; });
   }
 
-  /// Starting the parser costs more than a short line does, so it gets the lines as one array. A number that no file
-  /// can know follows each. If those come back in every other place, each line was one value. False if not.
+  /// Starting the parser costs more than a short line does, so it gets the lines as one array. False unless each line
+  /// was one value. A line that begins an object can only go on from another within an array. Where there may be one, a
+  /// number that no file can know follows each line, and has to come back in every other place.
   bool parse_together(std::span<const std::string_view> lines) {
     TextBuffer& array = joined_;
     array.clear();
+    const bool has_fences =
+        std::string_view(lines.front().begin(), lines.back().end()).find('[') != std::string_view::npos;
     std::size_t count = 0;
     for (const std::string_view line : lines) {
       if (is_blank(line)) continue;
+      if (!has_fences && line.front() != '{') return false;
       array.put(count++ == 0 ? '[' : ',');
       array.append(line);
-      array.advance(store(array.reserve(sizeof fence_text_), fence_text_));
+      array.put('\n');  // No string can go on past this.
+      if (has_fences) array.advance(store(array.reserve(sizeof fence_text_), fence_text_));
     }
     array.put(']');
     // With room to spare, the parser's strings are padded as input is.
@@ -94,11 +99,13 @@ class JsonReader final : public JsonSource {
     dom::array all;
     if ((parser_.doc.capacity() < 2 * size + kPadding &&
          parser_.doc.allocate(4 * size + kPadding) != simdjson::SUCCESS) ||
-        parser_.parse(array.text().data(), size, false).get(all) != simdjson::SUCCESS || all.size() != 2 * count)
+        parser_.parse(array.text().data(), size, false).get(all) != simdjson::SUCCESS ||
+        all.size() != (has_fences ? 2 : 1) * count)
       return false;
     for (auto element = all.begin(); element != all.end(); ++element) {
       objects_.push_back(*element);
-      if (std::int64_t fence = 0; (*++element).get(fence) != simdjson::SUCCESS || fence != fence_) return false;
+      if (std::int64_t fence = 0; has_fences && ((*++element).get(fence) != simdjson::SUCCESS || fence != fence_))
+        return false;
     }
     current_input = {reinterpret_cast<std::uintptr_t>(parser_.doc.string_buf.get()), 2 * size};
     return true;
