@@ -65,6 +65,7 @@ struct JobSpec {
   std::string directory{};
   std::vector<InputFile> inputs{};
   Settings workspaces{};
+  std::string id{};
 };
 
 struct JobAnswer {

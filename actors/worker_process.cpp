@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,6 +11,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "process/spawn.hpp"
 #include "report.hpp"
 #include "worker/worker_entry.hpp"
 
@@ -24,49 +24,20 @@ std::pair<File, File> socket_pair() {
   return {File(ends[0], "a worker"), File(ends[1], "a worker")};
 }
 
-std::pair<File, File> pipe_ends() {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_io("a worker", "start");
-  return {File(ends[0], "a worker"), File(ends[1], "a worker")};
-}
-
-std::vector<std::string> environment_for(const WorkerProcess::Program& program) {
-  constexpr std::string_view kLibraryPath = "LD_LIBRARY_PATH=";
-  std::vector<std::string> variables;
-  for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
-  if (program.library_directory.empty()) return variables;
-  const auto found =
-      std::ranges::find_if(variables, [&](const std::string& one) { return one.starts_with(kLibraryPath); });
-  if (found == variables.end()) {
-    variables.push_back(std::string(kLibraryPath) + program.library_directory);
-  } else {
-    found->insert(kLibraryPath.size(), program.library_directory + ":");
+pid_t spawn_worker(const WorkerProcess::Program& program, const File& setup, const File& errors) try {
+  static_assert(kSetupDescriptor == 3);
+  Launch launch{program.path,
+                {program.name, std::string(kWorkerFlag)},
+                {Launch::kNowhere, STDOUT_FILENO, errors.descriptor(), setup.descriptor()}};
+  if (!program.library_directory.empty()) {
+    const std::optional<std::string> others = variable("LD_LIBRARY_PATH");
+    launch.environment["LD_LIBRARY_PATH"] = program.library_directory + (others ? ":" + *others : "");
   }
-  return variables;
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& strings) {
-  std::vector<char*> pointers(strings.size() + 1);
-  std::ranges::transform(strings, pointers.begin(), [](std::string& one) { return one.data(); });
-  return pointers;
-}
-
-pid_t spawn(const WorkerProcess::Program& program, const File& setup, const File& errors) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, errors.descriptor(), STDERR_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, setup.descriptor(), kSetupDescriptor);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addclosefrom_np(&actions, kSetupDescriptor + 1);
-  std::vector<std::string> arguments{program.name, std::string(kWorkerFlag)};
-  std::vector<std::string> variables = environment_for(program);
-  pid_t pid = 0;
-  const int error = posix_spawn(&pid, program.path.c_str(), &actions, nullptr, pointers_to(arguments).data(),
-                                pointers_to(variables).data());
-  posix_spawn_file_actions_destroy(&actions);
-  if (error == 0) return pid;
+  return spawn(launch);
+} catch (const std::system_error& failure) {
+  const int error = failure.code().value();
   const std::string message =
-      fmt::format("cannot run {} from {}: {}.", program.name, program.path, std::generic_category().message(error));
+      fmt::format("cannot run {} from {}: {}.", program.name, program.path, failure.code().message());
   if (error == ETXTBSY || error == EAGAIN || error == ENOMEM) throw TransientError(message);
   throw Error(message + "\nIt has to be built for this host, and --scratch must not be mounted noexec.");
 }
@@ -78,11 +49,11 @@ WorkerProcess::WorkerProcess(const Program& program, const WorkerSetup& setup) {
   std::optional<File> setup_socket;
   {
     auto [ours, theirs] = socket_pair();
-    auto [from_stderr, to_stderr] = pipe_ends();
+    auto [from_stderr, to_stderr] = pipe_ends("a worker");
     write_message(ours.descriptor(), setup);
     stderr_reader_ = std::jthread(
         [this, pipe = std::move(from_stderr)](const std::stop_token& stop) { pass_on_stderr(stop, pipe); });
-    pid_ = spawn(program, theirs, to_stderr);
+    pid_ = spawn_worker(program, theirs, to_stderr);
     setup_socket.emplace(std::move(ours));
   }
   try {
@@ -116,11 +87,7 @@ Loss WorkerProcess::autopsy() {
   end();
   if (WIFEXITED(status) && WEXITSTATUS(status) == kDriverIsGone) return {};
   signal_ = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-  const char* const name = sigabbrev_np(signal_);
-  std::string cause = signal_ == 0
-                          ? fmt::format("it exited with status {}.", WEXITSTATUS(status))
-                          : fmt::format("it was killed by signal {} (SIG{}){}.", signal_, name != nullptr ? name : "RT",
-                                        signal_ == SIGKILL ? ", perhaps for lack of memory" : "");
+  std::string cause = fmt::format("it {}.", describe_ending(status));
   while (stderr_tail_.ends_with('\n')) stderr_tail_.pop_back();
   if (!stderr_tail_.empty()) cause += " Its stderr ended with:\n" + stderr_tail_;
   return {true, std::move(cause)};

@@ -1,7 +1,7 @@
-file(GLOB sources CONFIGURE_DEPENDS mr/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS mr/*.cpp)
 add_executable(mr ${sources})
-target_include_directories(mr PRIVATE ${PROJECT_SOURCE_DIR}/actors)
-target_link_libraries(mr PRIVATE mr::mr mr_engine CLI11::CLI11)
+target_include_directories(mr PRIVATE mr ${PROJECT_SOURCE_DIR}/actors)
+target_link_libraries(mr PRIVATE mr::mr mr_engine CLI11::CLI11 deps::pugixml deps::re2)
 
 # Each file is one program, named after it.
 file(GLOB examples CONFIGURE_DEPENDS examples/*.cpp)

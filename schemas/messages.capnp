@@ -362,6 +362,8 @@ struct JobSpec {
   directory @10 :Data;
   inputs @11 :List(InputFile);  # The first file of each.
   workspaces @12 :List(Setting);  # By output.
+
+  id @13 :Data;
 }
 
 struct JobAnswer {
@@ -481,14 +483,21 @@ struct AttemptReport {
   tables @6 :List(TableUse);
   files @7 :List(WrittenFile);
   settingsRead @8 :List(Data);  # By the worker process, so far.
+  log @9 :Data;
+  status @10 :Data;
 
   struct WrittenFile {
-    # It becomes FOLDER/part-r-00000SUFFIX in its output.
-
     output @0 :UInt32;
     number @1 :UInt32;
     folder @2 :Data;
     suffix @3 :Data;
+    kind @4 :Kind;
+
+    enum Kind {
+      part @0;     # It becomes FOLDER/part-r-00000SUFFIX in its output.
+      leftOut @1;  # It takes a part's number, and does not exist.
+      named @2;    # It becomes FOLDER/SUFFIX.
+    }
   }
 
   struct ShuffleOutput {

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <mr/session.hpp>
+#include <unistd.h>
 
 #include <fstream>
 
@@ -26,6 +27,15 @@ void check_not_an_input(const std::string& counters_file, const std::vector<std:
       throw UsageError(fmt::format("--counters would overwrite the input {}.", file.name));
     }
   }
+}
+
+template <class Make>
+auto checking_paths(Make make) try {
+  return make();
+} catch (const UsageError&) {
+  throw;
+} catch (const Error& error) {
+  throw PathError(error.what());
 }
 
 std::vector<SideFileList> side_files_of(const Plan& plan, const Options& options) {
@@ -73,7 +83,7 @@ struct Session::State {
   /// Runs the job on the actors and returns its counters.
   Counters execute(const BuiltJob& job) {
     const Plan& plan = job.plan();
-    Sources sources(plan, options.encoding);
+    Sources sources = checking_paths([&] { return Sources(plan, options.encoding); });
     if (options.explain) {
       report(explain(plan, broadcast_candidates(plan, sources.bytes, options.shape.join_strategy)), stdout);
       throw Explained();
@@ -84,7 +94,8 @@ struct Session::State {
     std::vector<std::vector<InputFile>> inputs = sources.files;
     for (const auto& [name, file] : side_files) inputs.push_back({{file.path, file.path}});
     if (options.counters_file) check_not_an_input(*options.counters_file, inputs);
-    JobOutputs outputs(plan.outputs, options.overwrite ? IfExists::replace : IfExists::refuse, inputs);
+    JobOutputs outputs = checking_paths(
+        [&] { return JobOutputs(plan.outputs, options.overwrite ? IfExists::replace : IfExists::refuse, inputs); });
     if (!options.nodes.empty()) outputs.open_to_parents_writers();
     const std::vector<Spool> spools =
         prepare_inputs(sources.files, options.is_distributed() ? Readers::other_processes : Readers::this_process,
@@ -92,6 +103,7 @@ struct Session::State {
     sources.count_lines(plan);
     JobSpec spec = completed(job.spec(), plan, sources, side_files, outputs);
     spec.number = ++jobs_run;
+    spec.id = std::to_string(getpid());
     spec.check_views = options.shape.check_views;
     spec.compression = options.compress;
     spec.max_bad_records = options.max_bad_records;

@@ -68,7 +68,8 @@ class Launcher {
 
   void begin_job(const JobSpec& spec) try {
     std::shared_ptr<const BuiltJob> built = find_job_(spec);
-    JobEnvironment environment{built->config(), {}, spec.check_views, spec.compression, spec.max_bad_records};
+    JobEnvironment environment{built->config(),      {},      spec.check_views,      spec.compression,
+                               spec.max_bad_records, spec.id, worker_.setup.scratch, worker_.limits.max_record};
     for (const auto& [name, content] : spec.side_files)
       environment.side_files[name] = SideCache::path_of(worker_.setup.scratch, content);
     job_ = std::make_shared<WorkerJob>(std::move(built), std::move(environment));

@@ -85,6 +85,8 @@ AttemptReport run_mapper_or_reducer(Self& self, const TaskSpec& spec, Worker& wo
   ActorExchange exchange(self, spec, worker, workspace);
   inject_faults(spec, Fault::Moment::start);
   AttemptReport report = run_attempt(spec, workspace, exchange);
+  report.log = pulse.log();
+  report.status = pulse.status();
   inject_faults(spec, Fault::Moment::end);
   if (!worker.is_distributed) return report;
   const std::vector<std::string> unread = job.environment.config.unread();

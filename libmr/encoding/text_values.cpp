@@ -17,6 +17,17 @@ std::string quoted(std::string_view text) {
   return fmt::format("{:?}{}", text.substr(0, kShownBytes), text.size() > kShownBytes ? "..." : "");
 }
 
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t end = std::min(text.find_first_of("\n\t\"\\", at), text.size());
+    const std::string escaped = fmt::format("{:?}", text.substr(at, end - at));
+    shown.append(escaped, 1, escaped.size() - 2).append(text.substr(end, 1));
+    at = end + 1;
+  }
+  return shown;
+}
+
 std::string_view Excerpt::text() const { return cursor_ == nullptr ? "" : std::string_view(bytes_.data(), cursor_); }
 
 void Excerpt::make_room(std::size_t size) {

@@ -72,6 +72,25 @@ std::vector<Split> make_splits(const std::vector<InputFile>& files, std::uint32_
   return splits;
 }
 
+std::vector<Split> split_as_hadoop(const std::vector<InputFile>& files, const HadoopSplits& rule,
+                                   std::optional<std::uint64_t> split_size) {
+  std::uint64_t total = 0;
+  for (const InputFile& file : files) total += file.version.size;
+  const std::uint64_t share = std::min(total / std::max<std::uint64_t>(rule.tasks, 1), rule.block_size);
+  const std::uint64_t size = split_size.value_or(std::max({rule.min_size, share, std::uint64_t{1}}));
+  std::vector<Split> splits;
+  for (const InputFile& file : files) {
+    std::uint64_t start = 0;
+    for (; file.splittable() && file.version.size - start > size + size / 10; start += size)
+      splits.push_back({{file, start, start + size}});
+    splits.push_back({{file, start}});
+  }
+  if (rule.largest_first)
+    std::ranges::stable_sort(splits, std::greater{}, [](const Split& split) { return split.front().length(); });
+  if (splits.empty()) splits.emplace_back();
+  return splits;
+}
+
 std::vector<Split> split_by_lines(const std::vector<InputFile>& files, std::uint64_t count) {
   constexpr std::size_t kMostSplits = 1'000'000;
   if (count == 0) throw UsageError("a task has at least 1 line.");

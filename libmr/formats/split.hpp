@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mr/input.hpp>
+
 #include <limits>
 #include <optional>
 
@@ -15,6 +17,11 @@ struct Segment {
   InputFile file;
   std::uint64_t start = 0;
   std::uint64_t end = kToTheEnd;
+
+  /// As far as the stored size tells.
+  [[nodiscard]] std::uint64_t length() const {
+    return end == kToTheEnd ? std::max(file.version.size, start) - start : end - start;
+  }
 };
 
 /// One map task's input: part of a file, or several files.
@@ -27,6 +34,10 @@ std::uint64_t estimated_bytes(const std::vector<InputFile>& files);
 /// tasks at a time end together.
 std::vector<Split> make_splits(const std::vector<InputFile>& files, std::uint32_t slots,
                                std::optional<std::uint64_t> split_size);
+
+/// `split_size` takes the place of the rule's sizes.
+std::vector<Split> split_as_hadoop(const std::vector<InputFile>& files, const HadoopSplits& rule,
+                                   std::optional<std::uint64_t> split_size);
 
 /// Reads the files, and makes a split of every `count` lines of each. Throws UsageError for a pipe, or too many splits.
 std::vector<Split> split_by_lines(const std::vector<InputFile>& files, std::uint64_t count);

@@ -25,6 +25,9 @@ JsonSource& SplitReader::json(const std::vector<std::string>& fields) {
   return *(json_ = make_json_source(lines(), fields));
 }
 BatchSource<WritablePair>& SplitReader::sequence(WritableClasses classes) { return open<SequenceReader>(classes); }
+BatchSource<TextPair>& SplitReader::sequence_as(WritableAs form) {
+  return *(text_pairs_ = as_text_pairs(open<SequenceReader>(std::nullopt), form));
+}
 BatchSource<std::string_view>& SplitReader::records(const std::string& type) { return open<RecordReader>(type); }
 FileSlice* SplitReader::next_slice() { return (reader_ ? *reader_ : open<SegmentReader>()).next_segment(); }
 

@@ -22,6 +22,7 @@ class SplitReader final : public SplitFiles {
   CsvSource& csv(const CsvSchema& schema) override;
   JsonSource& json(const std::vector<std::string>& fields) override;
   BatchSource<WritablePair>& sequence(WritableClasses classes) override;
+  BatchSource<TextPair>& sequence_as(WritableAs form) override;
   BatchSource<std::string_view>& records(const std::string& type) override;
   FileSlice* next_slice() override;
 
@@ -45,6 +46,7 @@ class SplitReader final : public SplitFiles {
   Reject reject_;
   std::unique_ptr<SegmentReader> reader_;
   std::unique_ptr<JsonSource> json_;
+  std::unique_ptr<BatchSource<TextPair>> text_pairs_;
 };
 
 }  // namespace mr::detail

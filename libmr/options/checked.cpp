@@ -11,6 +11,7 @@
 #include <set>
 
 #include "options/machine.hpp"
+#include "process/spawn.hpp"
 
 namespace mr::detail {
 namespace {
@@ -83,8 +84,7 @@ Options checked(Options options) {
     require(is_writable_directory(*options.scratch),
             fmt::format("--scratch {} is not a writable directory.", *options.scratch));
   } else {
-    const char* const temporary = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): libmr never sets one
-    options.scratch = temporary != nullptr && *temporary != 0 ? temporary : "/tmp";
+    options.scratch = variable("TMPDIR").value_or("/tmp");
   }
   return options;
 }

@@ -44,6 +44,14 @@ Dataset<std::string_view> Job::read_lines(Input input) {
       "read_lines", {std::move(input)}, [](detail::SplitFiles & files) -> auto& { return files.lines(); });
 }
 
+Dataset<std::pair<std::string_view, std::string_view>> Job::read_sequence_as(Input input, WritableAs form) {
+  return read_files<std::pair<std::string_view, std::string_view>>(
+      "read_sequence",
+      {std::move(input), detail::FileList::Kind::sequence}, [form](detail::SplitFiles & files) -> auto& {
+        return files.sequence_as(form);
+      });
+}
+
 CsvOptions Job::resolve(CsvOptions options, std::size_t fields) const {
   if (const auto text = options.delimiter ? std::nullopt : config_.find("csv.delimiter"))
     options.delimiter = text == "tab" || text == "\\t" ? '\t' : config_.require<char>("csv.delimiter");

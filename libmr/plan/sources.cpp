@@ -10,6 +10,12 @@ namespace mr::detail {
 
 namespace {
 
+Directories directories_of(const FileList& list) {
+  if (list.input.subdirectories == Subdirectories::read) return Directories::or_folders;
+  if (list.input.subdirectories == Subdirectories::skip) return Directories::or_ignored;
+  return list.kind == FileList::Kind::sequence ? Directories::or_map_files : Directories::of_files;
+}
+
 std::vector<InputFile> files_of(const FileList& list, const std::optional<std::string>& default_encoding,
                                 bool may_share) {
   // With more, there is one for each task anyway.
@@ -18,8 +24,7 @@ std::vector<InputFile> files_of(const FileList& list, const std::optional<std::s
   std::string encoding = list.input.encoding.value_or(is_text ? default_encoding.value_or("") : "");
   if (boost::iequals(encoding, "UTF-8") || boost::iequals(encoding, "UTF8")) encoding.clear();
   if (list.input.task_lines && !is_text) throw UsageError("only text can be shared out by its lines.");
-  std::vector<InputFile> files = list_input(
-      list.input.patterns, list.kind == FileList::Kind::sequence ? Directories::or_map_files : Directories::of_files);
+  std::vector<InputFile> files = list_input(list.input.patterns, directories_of(list));
   for (InputFile& file : files) {
     file.encoding = encoding;
     file.is_whole = !list.is_splittable;

@@ -82,8 +82,8 @@ TaskSpec JobShape::spec_for(const AttemptId& attempt) {
   for (const ShuffleId shuffle : stage.shape.reads) spec.sites.push_back(site_of(shuffle));
   for (const ShuffleId shuffle : stage.shape.shuffles) spec.shuffles.push_back(target_for(shuffle, stage));
   for (const OutputId output : stage.shape.outputs) spec.files.push_back({output, {}});
-  // Skipped records are listed in the first output.
-  if (options_.max_bad_records != 0 && !plan_.outputs.empty()) spec.files.push_back({0, {}});
+  // The first output takes the skipped records, and the files that commands write.
+  if (!plan_.outputs.empty() && std::ranges::count(stage.shape.outputs, 0U) == 0) spec.files.push_back({0, {}});
   for (const NodeId join : stage.shape.probes) {
     const std::vector<ShuffleId>& sides = plan_.nodes[join].reads;
     const std::size_t side = broadcasts_.at(join);

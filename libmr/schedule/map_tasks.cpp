@@ -15,9 +15,11 @@ std::vector<std::vector<TaskInput>> map_tasks(const Plan& plan, NodeId source, c
     for (std::uint64_t task = 0; task < count; ++task)
       tasks.push_back({RowRange{memory->rows * task / count, memory->rows * (task + 1) / count}});
   } else if (const auto* files = std::get_if<FileSource>(&node.work)) {
-    const std::size_t index = sources.lists.at(source).front();
-    std::vector<Split> splits = files->files.input.task_lines ? sources.line_splits.at(source)
-                                                              : make_splits(sources.files[index], slots, split_size);
+    const std::vector<InputFile>& list = sources.files[sources.lists.at(source).front()];
+    const Input& input = files->files.input;
+    std::vector<Split> splits = input.task_lines      ? sources.line_splits.at(source)
+                                : input.hadoop_splits ? split_as_hadoop(list, *input.hadoop_splits, split_size)
+                                                      : make_splits(list, slots, split_size);
     for (Split& split : splits) tasks.push_back({std::move(split)});
   } else {
     for (const std::size_t list : sources.lists.at(source)) {

@@ -1,5 +1,6 @@
 #include "shuffle/batch.hpp"
 
+#include <deque>
 #include <numeric>
 
 #include "memory/memory_sink.hpp"
@@ -70,7 +71,7 @@ std::vector<SortEntry> combine_into(MemorySink& records, std::span<const SortEnt
   combiner->close();
   std::vector<SortEntry> combined;
   for (const char* at = records.bytes().begin(); at != records.bytes().end(); at = read_record(at).end())
-    combined.push_back({0, at});
+    combined.push_back(SortEntry::of(at));
   return combined;
 }
 
@@ -124,19 +125,31 @@ std::vector<Block> sort_batch(const Batch& batch, Workspace& workspace, BatchOut
     }
   };
 
+  const auto copy = [&run](std::span<const SortEntry> sorted) {
+    for (std::size_t i = 0; i < sorted.size(); ++i) {
+      prefetch_ahead(sorted, i);
+      run.copy(sorted[i].header, read_record(sorted[i].header).end());
+    }
+  };
+
   if (combines) {
     Scope scope(batch.run.attempt, batch.stage_tasks, workspace.job, workspace.pulse);
     try {
-      const std::unique_ptr<SortedReader> combiner = shuffle.make_combiner(scope, run);
-      combiner->open();
+      // The last pass writes straight to the run, if it keeps the order.
+      const std::unique_ptr<SortedReader> last =
+          shuffle.combiner_reorders ? nullptr : shuffle.make_combiner(scope, run);
+      const int passes = (batch.combiner_runs == CombinerRuns::twice ? 2 : 1) - (last ? 1 : 0);
+      if (last) last->open();
       for_each_partition([&](std::span<const SortEntry> sorted) {
         std::vector<SortEntry> combined;
-        MemorySink combined_records(workspace.pool);
-        if (batch.combiner_runs == CombinerRuns::twice)
-          sorted = combined = combine_into(combined_records, sorted, shuffle, scope);
-        read_all(*combiner, sorted);
+        std::deque<MemorySink> combined_records;
+        for (int pass = 0; pass < passes && !sorted.empty(); ++pass) {
+          sorted = combined = combine_into(combined_records.emplace_back(workspace.pool), sorted, shuffle, scope);
+          if (!last && !sorted.empty()) sort_entries(combined, std::vector<SortEntry>(sorted.size()).data(), order);
+        }
+        last ? read_all(*last, sorted) : copy(sorted);
       });
-      combiner->close();
+      if (last) last->close();
     } catch (...) {
       throw RelayedFailure(
           current_failure([&] { return scope.failed_at.empty() ? "combiner" : "combiner, " + scope.failed_at; }));
@@ -145,12 +158,7 @@ std::vector<Block> sort_batch(const Batch& batch, Workspace& workspace, BatchOut
     outcome.tally[Builtin::COMBINE_INPUT_RECORDS] += records;
     outcome.tally[Builtin::COMBINE_OUTPUT_RECORDS] += run.records();
   } else {
-    for_each_partition([&](std::span<const SortEntry> sorted) {
-      for (std::size_t i = 0; i < sorted.size(); ++i) {
-        prefetch_ahead(sorted, i);
-        run.copy(sorted[i].header, read_record(sorted[i].header).end());
-      }
-    });
+    for_each_partition(copy);
   }
 
   std::vector<Block> blocks = run.finish();

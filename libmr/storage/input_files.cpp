@@ -42,7 +42,7 @@ InputFile input_file(const std::string& path, const struct stat& status) {
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the directories
 void add_directory(const std::string& directory, Directories directories, std::vector<InputFile>& files) {
-  if (directories != Directories::of_files && is_map_file(directory))
+  if (directories >= Directories::or_map_files && is_map_file(directory))
     return files.push_back(file_at((fs::path(directory) / "data").string()));
   std::vector<std::string> paths;
   boost::system::error_code error;
@@ -60,6 +60,7 @@ void add_directory(const std::string& directory, Directories directories, std::v
       continue;
     }
     if (S_ISDIR(status.st_mode)) {
+      if (directories == Directories::or_ignored) continue;
       throw Error(fmt::format("{}: the input holds a directory.\nTo read one level down, give the glob '{}'.", path,
                               (fs::path(directory) / "*").string()));
     }
@@ -137,6 +138,8 @@ File InputFile::open() const {
   if (is_stream && path == "/dev/stdin") return {fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), name};
   return {path, is_stream ? O_RDONLY | O_NONBLOCK : O_RDONLY, name};
 }
+
+std::string InputFile::uri() const { return "file:" + fs::absolute(path).lexically_normal().string(); }
 
 InputFile file_at(const std::string& path) { return input_file(path, status_of(path)); }
 

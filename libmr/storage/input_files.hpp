@@ -26,6 +26,8 @@ struct InputFile {
   [[nodiscard]] bool is_plain() const { return !is_stream && compression == Compression::none && encoding.empty(); }
   [[nodiscard]] bool splittable() const { return is_plain() && !is_whole; }
   [[nodiscard]] File open() const;
+  /// As Hadoop names it: file:/data/x.
+  [[nodiscard]] std::string uri() const;
 };
 
 /// Cuts at the commas outside braces, unless the whole is a path that exists.
@@ -34,6 +36,7 @@ std::vector<std::string> split_comma_list(const std::string& list);
 /// What a directory among the inputs may hold.
 enum class Directories {
   of_files,
+  or_ignored,    ///< Further directories are left out.
   or_map_files,  ///< Each stands for its data.
   or_folders,    ///< Those too, and further directories. A hidden name may then be given outright.
 };

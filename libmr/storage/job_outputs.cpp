@@ -33,15 +33,17 @@ std::string JobOutputs::path_for(OutputId output, const AttemptId& attempt) cons
   return outputs_[output].workspace() + "/" + file_of(attempt);
 }
 
-void JobOutputs::commit(const AttemptId& attempt, char kind, const std::vector<WrittenFile>& files) {
+void JobOutputs::commit(const AttemptId& attempt, std::string_view prefix, const std::vector<WrittenFile>& files) {
   std::map<std::pair<OutputId, bool>, std::size_t> numbers;
   for (const WrittenFile& file : files) {
-    const std::pair series{file.output, file.folder == kRejectsFolder};
-    if (!numbers.contains(series)) numbers[series] = parts_[series]++;
-    outputs_.at(file.output)
-        .commit(fmt::format("{}.{}", file_of(attempt), file.number),
-                fmt::format("{}{}part-{}-{:05}{}", file.folder, file.folder.empty() ? "" : "/", kind, numbers[series],
-                            file.suffix));
+    std::string name = file.folder.empty() ? "" : file.folder + "/";
+    if (file.kind != WrittenFile::Kind::named) {
+      const std::pair series{file.output, file.folder == kRejectsFolder};
+      if (!numbers.contains(series)) numbers[series] = parts_[series]++;
+      name += fmt::format("{}{:05}", prefix, numbers[series]);
+    }
+    if (file.kind != WrittenFile::Kind::left_out)
+      outputs_.at(file.output).commit(fmt::format("{}.{}", file_of(attempt), file.number), name + file.suffix);
   }
 }
 

@@ -26,8 +26,8 @@ class JobOutputs {
   /// Where an attempt writes its file.
   [[nodiscard]] std::string path_for(OutputId output, const AttemptId& attempt) const;
 
-  /// `kind` is the letter in the parts' names. Attempts are committed in upstream order, in which parts are numbered.
-  void commit(const AttemptId& attempt, char kind, const std::vector<WrittenFile>& files);
+  /// `prefix` comes before a part's number. Attempts are committed in upstream order, in which parts are numbered.
+  void commit(const AttemptId& attempt, std::string_view prefix, const std::vector<WrittenFile>& files);
   void discard(const AttemptId& attempt) const;
 
   void publish();

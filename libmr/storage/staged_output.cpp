@@ -98,6 +98,7 @@ void StagedOutput::commit(const std::string& file, const std::string& part) {
     if (name == ".." || name == "/") throw Error(fmt::format("{}: {} would lie outside of it.", name_, part));
     if (folders_.insert(folder /= name).second && mkdir(folder.c_str(), 0777) != 0) fail_io(name_, "commit " + part);
   }
+  if (fs::exists(parts() / part)) throw Error(fmt::format("{}: two tasks wrote {}.", name_, part));
   if (rename((area_->path() / file).c_str(), (parts() / part).c_str()) != 0) fail_io(name_, "commit " + part);
 }
 

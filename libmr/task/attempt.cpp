@@ -37,6 +37,7 @@ class Attempt final : public Task, public TaskMemory {
         workspace_(workspace),
         exchange_(exchange),
         report_(report) {
+    is_map = !is_reduce(spec);
     running_here = this;
   }
   ~Attempt() override { running_here = nullptr; }
@@ -61,6 +62,15 @@ class Attempt final : public Task, public TaskMemory {
   [[nodiscard]] std::size_t table_bytes() const override { return kTableShares * share_; }
   [[nodiscard]] BatchWriter& shuffle_writer(ShuffleId shuffle) override { return *writers_.at(shuffle); }
   [[nodiscard]] OutputPart& output_part(OutputId output) override { return outputs_.part(output); }
+
+  [[nodiscard]] std::optional<FileRange> only_input() const override {
+    const auto* const split = std::get_if<Split>(&spec_.inputs.front());
+    if (split == nullptr || split->size() != 1 || spec_.inputs.size() != 1) return std::nullopt;
+    const Segment& segment = split->front();
+    return FileRange{segment.file.name, segment.file.uri(), segment.start, segment.length()};
+  }
+
+  void add_to_output(const std::string& path, const std::string& name) override { outputs_.add_copy(path, name); }
 
   void admit_record(std::size_t size) override {
     if (size > limits().large_record && !std::exchange(has_store_, true)) exchange_.borrow_store();
@@ -207,6 +217,10 @@ class Attempt final : public Task, public TaskMemory {
 };
 
 }  // namespace
+
+void Scope::add_to_output(const std::string& /*path*/, const std::string& name) {
+  throw Error(name + ": a combiner may run any number of times, so it cannot add a file to the output.");
+}
 
 const Scope* attempt_on_this_thread() { return running_here; }
 

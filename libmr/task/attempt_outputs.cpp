@@ -1,6 +1,9 @@
 #include "task/attempt_outputs.hpp"
 
+#include <boost/filesystem/path.hpp>
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <mr/detail/text_format.hpp>
 
 #include "formats/file_writer.hpp"
 
@@ -27,21 +30,36 @@ class AttemptOutputs::Part final : public OutputPart {
         output_(output) {}
 
   [[nodiscard]] std::unique_ptr<OutputFile> create(const std::string& suffix, Compression codec) override {
-    const WrittenFile file{output_, owner_.files_made_[output_]++, folder, suffix + std::string(suffix_of(codec))};
-    const std::string& path = std::ranges::find(owner_.spec_.files, output_, &FileTarget::output)->path;
-    return std::make_unique<FileWriter>(fmt::format("{}.{}", path, file.number),
-                                        owner_.workspace_.plan.outputs.at(output_), codec, owner_.memory_,
-                                        owner_.workspace_.pulse, [&report = owner_.report_, file](std::uint64_t size) {
-                                          report.files.push_back(file);
-                                          report.tally[Builtin::BYTES_WRITTEN] += size;
-                                          report.tally[Builtin::FILE_BYTES_WRITTEN] += size;
-                                        });
+    return owner_.create({output_, 0, folder, suffix + std::string(suffix_of(codec))}, codec);
   }
+  void leave_out() override { owner_.report_.files.push_back({output_, 0, folder, {}, WrittenFile::Kind::left_out}); }
 
  private:
   AttemptOutputs& owner_;
   OutputId output_;
 };
+
+std::unique_ptr<OutputFile> AttemptOutputs::create(WrittenFile file, Compression codec) {
+  file.number = files_made_[file.output]++;
+  const std::string& path = std::ranges::find(spec_.files, file.output, &FileTarget::output)->path;
+  return std::make_unique<FileWriter>(fmt::format("{}.{}", path, file.number), workspace_.plan.outputs.at(file.output),
+                                      codec, memory_, workspace_.pulse, [&report = report_, file](std::uint64_t size) {
+                                        report.files.push_back(file);
+                                        report.tally[Builtin::BYTES_WRITTEN] += size;
+                                        report.tally[Builtin::FILE_BYTES_WRITTEN] += size;
+                                      });
+}
+
+void AttemptOutputs::add_copy(const std::string& path, const std::string& name) {
+  if (workspace_.plan.outputs.empty()) throw Error(fmt::format("the job has no output for the file {}.", quoted(name)));
+  const boost::filesystem::path place = name;
+  const std::unique_ptr<OutputFile> copy = create(
+      {0, 0, place.parent_path().string(), place.filename().string(), WrittenFile::Kind::named}, Compression::none);
+  const File file(path, O_RDONLY | O_NONBLOCK, name);
+  std::string bytes(64 << 10, '\0');
+  while (const std::size_t count = file.read_at(copy->offset(), bytes)) copy->append({bytes.data(), count});
+  copy->finish();
+}
 
 OutputPart& AttemptOutputs::part(OutputId output) {
   if (!parts_.contains(output)) parts_[output] = std::make_unique<Part>(*this, output);

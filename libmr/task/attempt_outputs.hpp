@@ -16,6 +16,9 @@ class AttemptOutputs {
 
   [[nodiscard]] OutputPart& part(OutputId output);
 
+  /// As Scope::add_to_output.
+  void add_copy(const std::string& path, const std::string& name);
+
   /// True if there is an output to list skipped records in, and some may be skipped.
   [[nodiscard]] bool takes_rejects() const {
     return workspace_.job.max_bad_records != 0 && !workspace_.plan.outputs.empty();
@@ -26,6 +29,9 @@ class AttemptOutputs {
 
  private:
   class Part;
+
+  /// Gives the file its number.
+  [[nodiscard]] std::unique_ptr<OutputFile> create(WrittenFile file, Compression codec);
 
   const TaskSpec& spec_;
   Workspace& workspace_;

@@ -102,6 +102,8 @@ struct AttemptReport {
   std::vector<TableUse> tables{};
   std::vector<WrittenFile> files{};
   std::vector<std::string> settings_read{};  ///< By a worker process, so far.
+  std::string log{};
+  std::string status{};
 };
 
 }  // namespace mr::detail

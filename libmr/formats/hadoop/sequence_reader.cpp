@@ -14,7 +14,51 @@ std::string_view take_front(std::string_view& bytes, std::int64_t size) {
   return front;
 }
 
+class TextPairs final : public BatchSource<TextPair> {
+ public:
+  TextPairs(SequenceReader& reader, WritableAs form) : reader_(reader), form_(form) {}
+
+  std::span<const TextPair> next_batch() override {
+    const std::span<const WritablePair> pairs = reader_.next_batch();
+    text_.clear();
+    ends_.assign(1, 0);
+    for (const WritablePair& pair : pairs) {
+      add(reader_.header().layout.classes.key, pair.key);
+      add(reader_.header().layout.classes.value, pair.value);
+    }
+    const auto item = [this](std::size_t i) { return text_.text().substr(ends_[i], ends_[i + 1] - ends_[i]); };
+    pairs_.clear();
+    for (std::size_t i = 0; i < pairs.size(); ++i) pairs_.emplace_back(item(2 * i), item(2 * i + 1));
+    return pairs_;
+  }
+
+ private:
+  void add(Writable type, const WritableValue& value) {
+    if (form_ == WritableAs::text) {
+      print_writable(text_, type, value);
+    } else if (type == Writable::bytes) {
+      text_.append(std::get<std::string_view>(value));
+    } else {
+      stored_.clear();
+      append_writable(stored_, type, value);
+      text_.append(stored_);
+    }
+    ends_.push_back(text_.text().size());
+  }
+
+  SequenceReader& reader_;
+  WritableAs form_;
+  TextBuffer text_;
+  std::string stored_;
+  std::vector<std::size_t> ends_;
+  std::vector<TextPair> pairs_;
+};
+
 }  // namespace
+
+std::unique_ptr<BatchSource<TextPair>> as_text_pairs(SequenceReader& reader, WritableAs form) {
+  return std::make_unique<TextPairs>(reader, form);
+}
 
 bool SequenceReader::open_next() {
   FileCursor* const file = next_segment();

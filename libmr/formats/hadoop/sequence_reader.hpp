@@ -56,4 +56,6 @@ class SequenceReader final : public SegmentReader, public BatchSource<WritablePa
   std::uint64_t block_offset_ = 0;
 };
 
+std::unique_ptr<BatchSource<TextPair>> as_text_pairs(SequenceReader& reader, WritableAs form);
+
 }  // namespace mr::detail

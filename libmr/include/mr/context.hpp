@@ -40,7 +40,17 @@ class Context {
   [[nodiscard]] std::uint32_t attempt() const { return scope_.id.attempt; }
 
   /// Tells a worker that a long call is getting on, so that --task-timeout does not end it. Every row does the same.
-  void progress() const { scope_.pulse.beat(); }
+  void progress() const {
+    scope_.pulse.beat();
+    scope_.show_progress();
+  }
+  /// Says what the attempt is doing, for those who watch the job.
+  void set_status(std::string_view text) const {
+    scope_.pulse.set_status(text);
+    progress();
+  }
+  /// Adds a line to the attempt's log.
+  void log(std::string_view line) const { scope_.pulse.log(std::string(line) + '\n'); }
 
  private:
   friend detail::Scope& scope_of(Context& context) { return context.scope_; }

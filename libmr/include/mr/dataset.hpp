@@ -8,6 +8,7 @@
 #include <mr/detail/steps.hpp>
 #include <mr/folder.hpp>
 #include <mr/output_formats.hpp>
+#include <mr/pipe.hpp>
 
 #include <typeinfo>
 
@@ -146,6 +147,9 @@ class Dataset {
       return std::move(*this).template then<Out>(detail::EmitStep<Out, F>{{std::move(function)}});
     }
   }
+
+  /// The lines that a command prints when it is fed each task's rows, as `write_text` would write them.
+  [[nodiscard]] auto pipe(Command command) && { return std::move(*this).flat_map(Pipe(std::move(command))); }
 
   /// Pairs of `key_of(row)` and the row.
   template <class F>
@@ -346,6 +350,7 @@ class Dataset {
   template <class G, class O> [[nodiscard]] auto secondary_sort(G group_of, O order_of) const& {
     return shared().secondary_sort(std::move(group_of), std::move(order_of));
   }
+  [[nodiscard]] auto pipe(Command command) const& { return shared().pipe(std::move(command)); }
   [[nodiscard]] auto group_by_key() const& { return shared().group_by_key(); }
   [[nodiscard]] auto distinct() const& { return shared().distinct(); }
   [[nodiscard]] Dataset<T> sort(SortOptions options = {}) const& { return shared().sort(options); }

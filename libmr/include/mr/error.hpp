@@ -16,6 +16,12 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// An input is missing or an output is in the way, and nothing ran.
+class PathError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// With --explain, Session::run throws this once it has printed the plan, since there is no result to go on with.
 class Explained : public Error {
  public:

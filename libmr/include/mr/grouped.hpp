@@ -128,6 +128,18 @@ class [[nodiscard]] Grouped {
     return std::move(*this);
   }
 
+  /// The same with a function as for `flat_map`, such as an mr::Pipe. A new copy of it gets each sorted stretch of a
+  /// partition's pairs, and emits pairs in any order.
+  template <class F>
+  Grouped combine_with(F function) && {
+    require_unsorted_values();
+    recipe_.shuffle.combiner_reorders = true;
+    recipe_.shuffle.make_combiner = [function](detail::Scope& scope, detail::ByteSink& out) {
+      return std::unique_ptr<detail::SortedReader>(new detail::StepCombiner<K, V, F>(scope, out, function));
+    };
+    return std::move(*this);
+  }
+
   // Reducers.
 
   /// `reduce(f)` pairs each key with `f(key, values)`. `reduce<Out>(f)` calls `f(key, values, emit)`.

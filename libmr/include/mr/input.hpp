@@ -10,6 +10,18 @@
 
 namespace mr {
 
+/// How Hadoop cuts files: into `tasks` shares within these sizes. A task then never reads two files, and tasks are the
+/// same on every machine.
+struct HadoopSplits {
+  std::uint64_t tasks = 1;
+  std::uint64_t min_size = 1;
+  std::uint64_t block_size = 32 << 20;
+  bool largest_first = false;  ///< Number the tasks as Hadoop does, not in the order of the input.
+};
+
+/// What becomes of a directory within an input's directory.
+enum class Subdirectories { refuse, read, skip };
+
 /// What to read. Each pattern is a file, a directory, a glob or a comma list of those; see docs/formats.md.
 struct Input {
   // NOLINTBEGIN(google-explicit-constructor): a path is an Input.
@@ -33,6 +45,8 @@ struct Input {
   std::vector<std::string> patterns;
   std::optional<std::string> encoding{};
   std::optional<std::uint64_t> task_lines{};
+  std::optional<HadoopSplits> hadoop_splits{};
+  Subdirectories subdirectories = Subdirectories::refuse;
 };
 
 enum class DateOrder { ymd, dmy, mdy };

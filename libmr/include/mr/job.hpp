@@ -64,6 +64,9 @@ class Job {
                                        detail::parse_sequence<K, V>);
   }
 
+  /// The same, whatever their classes.
+  [[nodiscard]] Dataset<std::pair<std::string_view, std::string_view>> read_sequence_as(Input input, WritableAs form);
+
   /// The rows that a job wrote in mr::RecordFormat. Those of another type are an error.
   template <class T>
   [[nodiscard]] Dataset<T> read_records(Input input) {
@@ -153,6 +156,9 @@ class Job {
   [[nodiscard]] auto side_data(Parse parse) const {
     return side_data({}, std::move(parse));
   }
+
+  /// Names part files as Hadoop's old API and Streaming do: part-00000.
+  void use_plain_part_names() { plan_.has_plain_part_names = true; }
 
   /// How the closing summary shows a counter. With an empty `name`, how it shows the group.
   void display_name(std::string_view group, std::string_view name, std::string shown);

@@ -30,17 +30,20 @@ inline constexpr FirstFields<Count> first_fields{};
 
 namespace detail {
 
+inline std::uint32_t java_hash(std::string_view bytes, std::uint32_t hash) {
+  for (const char byte : bytes)
+    hash =
+        31 * hash + static_cast<std::uint32_t>(static_cast<signed char>(byte));  // NOLINT(bugprone-signed-char-misuse)
+  return hash;
+}
+
 /// Java's hashCode of the Writable that holds such a value.
 template <class K>
 std::uint32_t writable_hash(const K& key) {
   if constexpr (Coded<K>) {
     return writable_hash(Codec<K>::encode(key));
   } else if constexpr (Text<K>) {
-    std::uint32_t hash = 1;
-    for (const char byte : key)
-      hash = 31 * hash +
-             static_cast<std::uint32_t>(static_cast<signed char>(byte));  // NOLINT(bugprone-signed-char-misuse)
-    return hash;
+    return java_hash(key, 1);
   } else if constexpr (std::same_as<K, bool>) {
     return key ? 0 : 1;
   } else if constexpr (std::same_as<K, float>) {

@@ -9,6 +9,7 @@
 #include <mr/error.hpp>
 #include <mr/grouped.hpp>
 #include <mr/job.hpp>
+#include <mr/key_fields.hpp>
 #include <mr/keys.hpp>
 #include <mr/library.hpp>
 #include <mr/map_files.hpp>

@@ -105,4 +105,19 @@ struct RecordFormat {
   }
 };
 
+/// Another format, without the parts that have no rows.
+template <class Format>
+struct Lazy {
+  static constexpr std::string_view kName = Format::kName;
+
+  Format format;
+
+  template <class T>
+  [[nodiscard]] auto open(detail::OutputPart& part) const {
+    return detail::LazyWriter<T, Format>(part, format);
+  }
+};
+template <class Format>
+Lazy(Format) -> Lazy<Format>;
+
 }  // namespace mr

@@ -11,6 +11,12 @@ namespace mr {
 /// BooleanWritable and NullWritable.
 enum class Writable { text, bytes, int32, vint, int64, vlong, float32, float64, boolean, null };
 
+/// How Job::read_sequence_as gives keys and values of any class.
+enum class WritableAs {
+  text,   ///< As Hadoop prints them.
+  bytes,  ///< As Hadoop stores them, but a BytesWritable without its size.
+};
+
 /// The value of a NullWritable.
 using Null = std::monostate;
 

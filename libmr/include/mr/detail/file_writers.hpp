@@ -168,6 +168,26 @@ class RowWriter {
   TextBuffer key_;
 };
 
+/// Opens the format's writer for the first row.
+template <class T, class Format>
+class LazyWriter {
+ public:
+  LazyWriter(OutputPart& part, Format format) : part_(part), format_(std::move(format)) {}
+
+  void add(const T& row) {
+    if (!writer_) writer_.reset(new Writer(format_.template open<T>(part_)));
+    writer_->add(row);
+  }
+  void finish() { writer_ ? writer_->finish() : part_.leave_out(); }
+
+ private:
+  using Writer = decltype(std::declval<const Format&>().template open<T>(std::declval<OutputPart&>()));
+
+  OutputPart& part_;
+  Format format_;
+  std::unique_ptr<Writer> writer_;
+};
+
 /// Ends a chain in a task's part of an output.
 template <class T, class Format>
 class FileSink {

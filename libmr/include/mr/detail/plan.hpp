@@ -89,6 +89,7 @@ struct Shuffle {
   bool has_table = false;  ///< Values are folded in a table, which needs a share of the mapper's memory.
   /// If set, reads each partition of each sorted batch and writes what is to be kept.
   std::function<std::unique_ptr<SortedReader>(Scope&, ByteSink&)> make_combiner{};
+  bool combiner_reorders = false;  ///< Then each partition gets its own, and what that writes is sorted again.
 
   bool shares_partitions = false;  ///< Other shuffles count on having as many.
   /// Its writers' tasks are already its partitions, if they are as many, so that no record has to move.
@@ -106,6 +107,7 @@ struct Plan {
   std::map<std::pair<std::string, std::string>, std::string> display_names;
 
   std::vector<SideFileList> side_files{};
+  bool has_plain_part_names = false;
 
   NodeId add(Node node);
   ShuffleId add(Shuffle shuffle);

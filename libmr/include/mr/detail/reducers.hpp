@@ -2,7 +2,7 @@
 #pragma once
 
 #include <mr/detail/sinks.hpp>
-#include <mr/detail/user_function.hpp>
+#include <mr/detail/steps.hpp>
 #include <mr/group.hpp>
 
 namespace mr::detail {
@@ -143,6 +143,34 @@ class Combiner final : public SortedReader {
   F function_;
   ByteSink& out_;
   GroupReader<K, V> groups_;
+};
+
+/// Runs a function of (pair, emit) on one sorted stretch.
+template <class K, class V, class F>
+class StepCombiner final : public SortedReader {
+ public:
+  StepCombiner(Scope& scope, ByteSink& out, const F& function) : context_(scope), step_{{function}}, keep_{out} {}
+
+  void open() override { step_.open(context_); }
+  void close() override { step_.close(keep_, context_); }
+
+  void read(std::span<RecordStream* const> inputs) override {
+    DecodedText text;
+    for (auto batch = inputs.front()->take_batch(); !batch.empty();
+         batch = inputs.front()->take_batch(), text.clear()) {
+      for (const Record& record : batch) step_(KeyAndValue<K, V>::read(record, text), keep_, context_);
+    }
+  }
+
+ private:
+  struct Keep {
+    ByteSink& out;
+    void operator()(const std::pair<K, V>& pair) const { append_record(out, pair.first, pair.second); }
+  };
+
+  Context context_;
+  EmitStep<std::pair<K, V>, F> step_;
+  Keep keep_;
 };
 
 /// Passes sorted rows on as they are.

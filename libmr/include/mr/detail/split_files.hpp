@@ -35,6 +35,8 @@ class BatchSource {
   virtual std::span<const Item> next_batch() = 0;
 };
 
+using TextPair = std::pair<std::string_view, std::string_view>;
+
 class CsvSource;
 struct CsvSchema;
 class JsonSource;
@@ -53,6 +55,8 @@ class SplitFiles {
   virtual JsonSource& json(const std::vector<std::string>& fields) = 0;
   /// The pairs of SequenceFiles whose classes are like these.
   virtual BatchSource<WritablePair>& sequence(WritableClasses classes) = 0;
+  /// Those of any classes.
+  virtual BatchSource<TextPair>& sequence_as(WritableAs form) = 0;
   /// The encoded rows of record files of that type.
   virtual BatchSource<std::string_view>& records(const std::string& type) = 0;
   /// The next file as it is; null at the end.

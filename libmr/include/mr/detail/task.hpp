@@ -27,6 +27,14 @@ struct RowPlace {
   std::uint64_t offset = 0;
 };
 
+/// The stretch of a file that a task reads.
+struct FileRange {
+  std::string name;
+  std::string uri;
+  std::uint64_t start = 0;
+  std::uint64_t length = 0;
+};
+
 /// What is the same for all of a worker's tasks.
 struct JobEnvironment {
   const Config& config;
@@ -34,6 +42,9 @@ struct JobEnvironment {
   bool check_views = false;                     ///< Under AddressSanitizer, give each row its own short-lived memory.
   Compression compression = Compression::none;  ///< Of outputs that choose none.
   std::uint64_t max_bad_records = 0;
+  std::string id{};
+  std::string scratch{};
+  std::size_t max_record = 0;
 };
 
 /// What any user code runs in: a task, its combiner, or a thread that helps it.
@@ -48,10 +59,18 @@ class Scope {
   [[nodiscard]] RowPlace place() const { return earlier_row ? *earlier_row : reader_place(); }
   [[nodiscard]] virtual RowPlace reader_place() const { return {}; }
 
+  /// Nothing unless the task reads just one file.
+  [[nodiscard]] virtual std::optional<FileRange> only_input() const { return std::nullopt; }
+  /// Copies a file into the job's first output, under a name that may lie in folders.
+  virtual void add_to_output(const std::string& path, const std::string& name);
+  /// Tells the driver how far the attempt is, unless it has just been told.
+  virtual void show_progress() {}
+
   const AttemptId id;
   const std::uint32_t tasks;
   const JobEnvironment& job;
   Pulse& pulse;
+  bool is_map = true;
   /// Set while a row is worked on that the reader has already passed.
   std::optional<RowPlace> earlier_row;
   CounterTable counters;

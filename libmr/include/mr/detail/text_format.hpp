@@ -80,6 +80,9 @@ inline void format(ByteSink& out, const T& value, char separator = '\t') {
 /// `text` in quotes, shortened and escaped so that it is safe to print.
 std::string quoted(std::string_view text);
 
+/// All of `text`, with what could control a terminal escaped. Line ends and tabs stay.
+std::string printable(std::string_view text);
+
 /// Keeps all that is written to it.
 class TextBuffer final : public ByteSink {
  public:
