@@ -29,7 +29,7 @@ void look_up(const std::string& directory, const std::string& key_text, bool wan
     is_found = true;
     return wants_all;
   });
-  if (!is_found) throw Error(directory + ": there is no key " + detail::quoted(key_text) + ".");
+  if (!is_found) throw Error(directory + ": there is no key " + detail::in_quotes(key_text) + ".");
 }
 
 }  // namespace

@@ -33,7 +33,8 @@ void Counters::add(std::string_view group, std::string_view name, std::int64_t a
   const auto [counter, is_new] = groups_[std::string(group)].try_emplace(std::string(name), 0);
   if (is_new) detail::check_counter_count(++size_, group);
   if (__builtin_add_overflow(counter->second, amount, &counter->second)) {
-    throw Error(fmt::format("counter {} of group {} overflows 64 bits.", detail::quoted(name), detail::quoted(group)));
+    throw Error(
+        fmt::format("counter {} of group {} overflows 64 bits.", detail::in_quotes(name), detail::in_quotes(group)));
   }
 }
 
@@ -52,7 +53,7 @@ void Counters::add(const Counters& other) {
 void detail::check_counter_count(std::size_t count, std::string_view group) {
   if (count <= Counters::kLimit) return;
   throw Error(fmt::format("group {} takes the job past {} counters.\nCount by key with reduce_by_key instead.",
-                          quoted(group), Counters::kLimit));
+                          in_quotes(group), Counters::kLimit));
 }
 
 }  // namespace mr

@@ -13,7 +13,7 @@ constexpr std::size_t kShownBytes = 80;
 
 }  // namespace
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   return fmt::format("{:?}{}", text.substr(0, kShownBytes), text.size() > kShownBytes ? "..." : "");
 }
 
@@ -52,7 +52,7 @@ bool parse_bool(std::string_view text, bool& value) {
 }
 
 void fail_to_parse(std::string_view text, const std::string& expected) {
-  throw Error(fmt::format("{} is not {}.", quoted(text), expected));
+  throw Error(fmt::format("{} is not {}.", in_quotes(text), expected));
 }
 
 void fail_sum_overflow(WideSum sum, std::size_t bits, bool is_signed) {

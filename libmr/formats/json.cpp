@@ -38,13 +38,13 @@ class JsonReader final : public JsonSource {
     if (!objects_.empty()) {
       root = &objects_[next_object_++];
     } else if (const simdjson::error_code error = parser_.parse(line.data(), line.size(), false).get(lone_object_)) {
-      throw Error(fmt::format("{} is not valid JSON: {}\nEach line has to hold one whole object.", detail::quoted(line),
-                              simdjson::error_message(error)));
+      throw Error(fmt::format("{} is not valid JSON: {}\nEach line has to hold one whole object.",
+                              detail::in_quotes(line), simdjson::error_message(error)));
     }
     dom::object object;
     if (root->get(object) != simdjson::SUCCESS)
       throw Error(fmt::format("{} is not a JSON object.\nTo make JSON Lines of an array, use jq -c '.[]'.",
-                              detail::quoted(line)));
+                              detail::in_quotes(line)));
     if (!children_.empty()) children_.clear();
     // Members mostly come in the order of the fields.
     auto next = object.begin();
@@ -66,7 +66,7 @@ class JsonReader final : public JsonSource {
         (objects_.empty() ? lone_object_ : objects_[next_object_ - 1]).get_object().value_unsafe(), field, element);
     throw Error(fmt::format(
         "the field {:?} {}{}", fields_[field],
-        is_there ? fmt::format("holds {}, which is not {}.", detail::quoted(simdjson::minify(element)), expected)
+        is_there ? fmt::format("holds {}, which is not {}.", detail::in_quotes(simdjson::minify(element)), expected)
                  : "is missing.",
         !is_there || element.is_null() ? "\nRead a field that may be missing or null as std::optional." : ""));
   }
@@ -208,7 +208,7 @@ void write_json_string(ByteSink& out, std::string_view text) {
   }
   if (!is_ascii && !simdjson::validate_utf8(text))
     throw Error(fmt::format("{} is not UTF-8, so JSON cannot hold it.\nName the input's encoding with --encoding.",
-                            detail::quoted(text)));
+                            detail::in_quotes(text)));
   out.append(text.substr(plain_from));
   out.put('"');
 }

@@ -70,7 +70,7 @@ void Folder::add(std::optional<std::string_view> key, std::string_view value) {
   append(value);
   if (path_.empty()) path_ = "%";
   if (path_.size() > kLongestName)
-    throw Error(fmt::format("the folder name {} is longer than {} bytes.", detail::quoted(path_), kLongestName));
+    throw Error(fmt::format("the folder name {} is longer than {} bytes.", detail::in_quotes(path_), kLongestName));
 }
 
 }  // namespace mr

@@ -26,7 +26,7 @@ FieldSelection::FieldSelection(std::string_view spec, std::string separator) : s
     if (key_.all_from) throw Error("only the value may have an open range.");
     if (key_.fields.empty()) std::swap(key_, value_);
   } catch (const Error& error) {
-    throw UsageError(fmt::format("in the field spec {}, {}", detail::quoted(spec), error.what()));
+    throw UsageError(fmt::format("in the field spec {}, {}", detail::in_quotes(spec), error.what()));
   }
 }
 

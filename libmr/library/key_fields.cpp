@@ -59,7 +59,7 @@ KeyFields::KeyFields(std::string_view options, char separator) : separator_(sepa
     own_letters.push_back(part[3] + part[6]);
   }
   if (!RE2::FullMatch(rest, "\\s*"))
-    throw UsageError(fmt::format("the key fields {} are not like -k2,2nr -k1.3,1.5.", detail::quoted(options)));
+    throw UsageError(fmt::format("the key fields {} are not like -k2,2nr -k1.3,1.5.", detail::in_quotes(options)));
   has_options_ = !ranges_.empty() || !global_letters.empty();
   if (ranges_.empty()) ranges_.emplace_back();
   own_letters.resize(ranges_.size());

@@ -10,9 +10,9 @@ namespace mr {
 RegexMatches::RegexMatches(const std::string& pattern, int group)
     : regex_(std::make_shared<RE2>(pattern, RE2::Quiet)), group_(group) {
   if (!regex_->ok())
-    throw UsageError(fmt::format("the pattern {} is malformed: {}.", detail::quoted(pattern), regex_->error()));
+    throw UsageError(fmt::format("the pattern {} is malformed: {}.", detail::in_quotes(pattern), regex_->error()));
   if (group < 0 || group > regex_->NumberOfCapturingGroups()) {
-    throw UsageError(fmt::format("the pattern {} has no group {}.", detail::quoted(pattern), group));
+    throw UsageError(fmt::format("the pattern {} has no group {}.", detail::in_quotes(pattern), group));
   }
 }
 

@@ -35,8 +35,8 @@ std::vector<std::string> Config::unread() const {
 }
 
 void Config::fail_malformed(std::string_view name, const std::string& expected) const {
-  throw UsageError(
-      fmt::format("-D {} is {}, which is not {}.", name, detail::quoted(entries_.find(name)->second->text), expected));
+  throw UsageError(fmt::format("-D {} is {}, which is not {}.", name,
+                               detail::in_quotes(entries_.find(name)->second->text), expected));
 }
 
 void Config::fail_missing(std::string_view name) { throw UsageError(fmt::format("this job needs -D {}=VALUE.", name)); }

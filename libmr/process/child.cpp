@@ -184,7 +184,7 @@ class Child::Run {
 
   [[nodiscard]] std::string place() const {
     const std::optional<FileRange> input = scope_.only_input();
-    return fmt::format("the command {}{}", quoted(fmt::format("{}", fmt::join(command_.words, " "))),
+    return fmt::format("the command {}{}", in_quotes(fmt::format("{}", fmt::join(command_.words, " "))),
                        input ? fmt::format(" on {} from byte {}", input->name, input->start) : "");
   }
 

@@ -112,7 +112,7 @@ bool ChildReports::count(std::string_view fields) {
   if (std::ranges::count(fields, ',') != 2 || !parse_into<false>(fields.substr(last + 1), amount)) return false;
   std::int64_t& total = scope_.counters.find(fields.substr(0, first), fields.substr(first + 1, last - first - 1));
   if (__builtin_add_overflow(total, amount, &total))
-    throw Error(fmt::format("its counter {} leaves 64 bits.", quoted(fields.substr(0, last))));
+    throw Error(fmt::format("its counter {} leaves 64 bits.", in_quotes(fields.substr(0, last))));
   return true;
 }
 

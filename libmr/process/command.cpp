@@ -11,7 +11,7 @@ Command::Command(std::string_view line) {
     const std::size_t start = is_quoted ? at + 1 : at;
     const std::size_t end = is_quoted ? line.find(line[at], start) : line.find_first_of(" '\"", start);
     if (is_quoted && end == std::string_view::npos)
-      throw UsageError(fmt::format("the command {} has a quote that is not closed.", detail::quoted(line)));
+      throw UsageError(fmt::format("the command {} has a quote that is not closed.", detail::in_quotes(line)));
     words.emplace_back(line.substr(start, end - start));
     at = is_quoted ? end + 1 : end;
   }

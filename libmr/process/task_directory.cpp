@@ -56,7 +56,7 @@ pid_t TaskDirectory::start(const Command& command, std::vector<int> descriptors)
       launch.arguments.insert(launch.arguments.begin(), "sh");
       return spawn(launch);
     }
-    throw PlacedError(fmt::format("cannot run {}: {}.{}", quoted(command.words.front()), error.code().message(),
+    throw PlacedError(fmt::format("cannot run {}: {}.{}", in_quotes(command.words.front()), error.code().message(),
                                   error.code().value() == ENOENT && fs::exists(launch.path)
                                       ? "\nIts #! line names a missing program, or has a Windows line ending."
                                       : ""));
@@ -93,7 +93,8 @@ std::string TaskDirectory::find_program(const Command& command) const {
     if (std::optional<std::string> found = find_on_path(name.string(), search)) return *std::move(found);
   }
   if (fs::is_regular_file(name)) return fs::absolute(name).string();
-  throw PlacedError(fmt::format("there is no program {}, among the side files or on the PATH.", quoted(name.string())));
+  throw PlacedError(
+      fmt::format("there is no program {}, among the side files or on the PATH.", in_quotes(name.string())));
 }
 
 Settings TaskDirectory::variables() const {

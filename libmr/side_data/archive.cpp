@@ -64,14 +64,14 @@ class Unpacker {
   void check_inside(const fs::path& path, const fs::path& entry) const {
     if ((fs::weakly_canonical(path).string() + "/").starts_with(root_.string() + "/")) return;
     refuse(fmt::format("has the link {}, which leads outside its folder",
-                       detail::quoted(entry.lexically_relative(root_).string())));
+                       detail::in_quotes(entry.lexically_relative(root_).string())));
   }
 
   [[nodiscard]] fs::path inside(const char* entry) const {
     if (entry == nullptr) refuse("has an entry whose name cannot be read");
     const fs::path path(entry);
     if (path.is_absolute() || std::find(path.begin(), path.end(), "..") != path.end()) {
-      refuse(fmt::format("has the entry {}, which leads outside its folder", detail::quoted(entry)));
+      refuse(fmt::format("has the entry {}, which leads outside its folder", detail::in_quotes(entry)));
     }
     return root_ / path;
   }
@@ -89,7 +89,7 @@ class Unpacker {
     fs::remove(path);  // A later entry replaces an earlier one.
     if (const char* const original = archive_entry_hardlink(entry)) return fs::create_hard_link(inside(original), path);
     if (archive_entry_filetype(entry) != AE_IFREG)
-      refuse(fmt::format("has the entry {}, which is no file", detail::quoted(archive_entry_pathname(entry))));
+      refuse(fmt::format("has the entry {}, which is no file", detail::in_quotes(archive_entry_pathname(entry))));
     write_file(entry, path);
   }
 

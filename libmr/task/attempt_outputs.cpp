@@ -51,7 +51,8 @@ std::unique_ptr<OutputFile> AttemptOutputs::create(WrittenFile file, Compression
 }
 
 void AttemptOutputs::add_copy(const std::string& path, const std::string& name) {
-  if (workspace_.plan.outputs.empty()) throw Error(fmt::format("the job has no output for the file {}.", quoted(name)));
+  if (workspace_.plan.outputs.empty())
+    throw Error(fmt::format("the job has no output for the file {}.", in_quotes(name)));
   const boost::filesystem::path place = name;
   const std::unique_ptr<OutputFile> copy = create(
       {0, 0, place.parent_path().string(), place.filename().string(), WrittenFile::Kind::named}, Compression::none);

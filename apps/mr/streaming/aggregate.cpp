@@ -42,7 +42,7 @@ std::pair<Slot, Partial> to_partial(std::string_view key, std::string_view value
   if (known == kFunctionNames.end())
     known = std::ranges::find_if(kFunctionNames, [&](std::string_view one) { return boost::iequals(one, name); });
   if (known == kFunctionNames.end() || name.size() == key.size())
-    throw Error(fmt::format("the key {} is not FUNCTION:id with a function of `aggregate`.", detail::quoted(key)));
+    throw Error(fmt::format("the key {} is not FUNCTION:id with a function of `aggregate`.", detail::in_quotes(key)));
   const auto function = static_cast<Function>(known - kFunctionNames.begin());
   const std::size_t tab = value.rfind('\t');
   switch (function) {

@@ -94,7 +94,7 @@ class Reading {
     }
     throw Error(fmt::format(
         "all columns are text, so the row {} may be a header or data.\nPass -D csv.header=true or -D csv.header=false.",
-        detail::quoted(fmt::format("{}", fmt::join(first->cells, ",")))));
+        detail::in_quotes(fmt::format("{}", fmt::join(first->cells, ",")))));
   }
 
   CsvLayout layout;
@@ -213,7 +213,7 @@ class Reading {
     }
     if (!missing || is_in_order) return;
     problem_ = fmt::format("the header {0} has no column {1:?}.\nName the one to read with -D csv.column.{1}=NAME.",
-                           detail::quoted(fmt::format("{}", fmt::join(header.cells, ","))), *missing);
+                           detail::in_quotes(fmt::format("{}", fmt::join(header.cells, ","))), *missing);
   }
 
   const CsvSchema& schema_;

@@ -104,13 +104,13 @@ void CsvReader::fail(std::size_t field) {
                            : reads_with({.date_order = DateOrder::dmy}) || reads_with({.date_order = DateOrder::mdy})
                                ? "\nSay how dates are written with -D csv.date_order=dmy or mdy."
                                : first_row_hint();
-  throw Error(fmt::format("column {} holds {}, which is not {}.{}", layout_.columns[field] + 1, detail::quoted(cell),
+  throw Error(fmt::format("column {} holds {}, which is not {}.{}", layout_.columns[field] + 1, detail::in_quotes(cell),
                           column.expected(), hint));
 }
 
 void CsvReader::fail_row(std::string_view row) {
   row = row.substr(0, row.find_last_not_of("\r\n") + 1);
-  const std::string shown = detail::quoted(row);
+  const std::string shown = detail::in_quotes(row);
   // A stray quote takes in the rows up to the next one, and those must not be skipped as one.
   files_.is_past_skipping = splitter_.malformed && row.find_first_of("\r\n") != std::string_view::npos;
   if (splitter_.malformed) {

@@ -81,7 +81,7 @@ template <class T>
 WritableValue parsed_as(std::string_view text) {
   T value{};
   if (!parse_into<false>(text, value))
-    throw UsageError(fmt::format("the key {} is not {}.", detail::quoted(text), expectation<T>()));
+    throw UsageError(fmt::format("the key {} is not {}.", detail::in_quotes(text), expectation<T>()));
   return to_writable(value);
 }
 
@@ -93,7 +93,7 @@ Writable writable_named(std::string_view name) {
   const auto* const found =
       std::ranges::find(kClassNames, name.substr(name.starts_with(kClassPackage) ? kClassPackage.size() : name.size()));
   if (found == kClassNames.end())
-    throw Error(fmt::format("libmr does not know the class {}.\nIt reads {}.", detail::quoted(name),
+    throw Error(fmt::format("libmr does not know the class {}.\nIt reads {}.", detail::in_quotes(name),
                             fmt::join(kClassNames, ", ")));
   return static_cast<Writable>(found - kClassNames.begin());
 }
@@ -204,7 +204,7 @@ WritableValue parse_writable(Writable type, std::string_view text, std::string& 
   }
   return {};
 } catch (const boost::algorithm::hex_decode_error&) {
-  throw UsageError(fmt::format("the key {} is not bytes in hexadecimal.", detail::quoted(text)));
+  throw UsageError(fmt::format("the key {} is not bytes in hexadecimal.", detail::in_quotes(text)));
 }
 
 std::uint32_t hadoop_partition(Writable type, const WritableValue& key, std::uint32_t count) {

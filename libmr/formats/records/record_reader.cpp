@@ -69,7 +69,7 @@ std::string_view RecordReader::unpacked(std::string_view codec, std::string_view
     try {
       codec_ = make_decompressor(compression_named(codec));
     } catch (const UsageError&) {
-      throw Error(fmt::format("libmr does not have the codec {}.", detail::quoted(codec)));
+      throw Error(fmt::format("libmr does not have the codec {}.", detail::in_quotes(codec)));
     }
     last_codec_ = codec;
   }

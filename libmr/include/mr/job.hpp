@@ -85,7 +85,7 @@ class Job {
         task.count(Builtin::MAP_INPUT_RECORDS, 1);
         task.settle();
       };
-      Format own = format;
+      Format own = format;  // NOLINT(performance-unnecessary-copy-initialization): read() may change it.
       for (FileSlice* file = nullptr; outlet.wants_rows() && (file = files.next_slice()) != nullptr;) {
         detail::Emitter<T, decltype(push)> emit(push);
         own.read(*file, emit);

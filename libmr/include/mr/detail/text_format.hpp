@@ -78,7 +78,7 @@ inline void format(ByteSink& out, const T& value, char separator = '\t') {
 }
 
 /// `text` in quotes, shortened and escaped so that it is safe to print.
-std::string quoted(std::string_view text);
+std::string in_quotes(std::string_view text);
 
 /// All of `text`, with what could control a terminal escaped. Line ends and tabs stay.
 std::string printable(std::string_view text);
@@ -111,7 +111,7 @@ template <class T>
 std::string describe(const T& value) {
   Excerpt excerpt;
   format(excerpt, value, ' ');
-  return quoted(excerpt.text());
+  return in_quotes(excerpt.text());
 }
 
 }  // namespace mr::detail
