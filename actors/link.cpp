@@ -1,6 +1,6 @@
 #include "link.hpp"
 
-#include "report.hpp"
+#include "process/console.hpp"
 
 namespace mr::actors {
 namespace {

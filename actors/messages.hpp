@@ -143,7 +143,7 @@ using Message =
     std::variant<Stop, Done, Failure, Disconnected, Batch, BatchOutcome, AddRun, BorrowStore, ReturnStore, EvictStore,
                  RunQuery, RunList, Fetch, Blocks, Attach, JobSpec, JobAnswer, TaskSpec, AttemptReport, Cancel, Discard,
                  Spent, CopyRuns, CopyEnded, EndJob, WorkerJoined, Loss, Lease, EndLease, Missing, Chunk, StartWorker,
-                 Slots, Autopsy, StatusQuery, NodeStatus, WorkerSetup>;
+                 Slots, Autopsy, StatusQuery, NodeStatus, WorkerSetup, Progress>;
 
 Frame to_frame(const Message& message);
 /// Throws if the frame is malformed.

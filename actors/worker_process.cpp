@@ -11,8 +11,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "process/console.hpp"
 #include "process/spawn.hpp"
-#include "report.hpp"
 #include "worker/worker_entry.hpp"
 
 namespace mr::actors {

@@ -1,7 +1,19 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS mr/*.cpp)
 add_executable(mr ${sources})
-target_include_directories(mr PRIVATE mr ${PROJECT_SOURCE_DIR}/actors)
-target_link_libraries(mr PRIVATE mr::mr mr_engine CLI11::CLI11 deps::pugixml deps::re2)
+target_include_directories(mr PRIVATE mr ${PROJECT_SOURCE_DIR}/actors ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(mr PRIVATE mr::mr mr_engine CLI11::CLI11 OpenSSL::Crypto deps::kj_http deps::pugixml deps::re2)
+
+# The web page becomes one string literal.
+file(GLOB page_files CONFIGURE_DEPENDS mr/ui/page/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_files})
+list(FILTER page_files INCLUDE REGEX "js$")
+foreach(file ${page_files})
+  file(READ ${file} text)
+  string(APPEND script "${text}")
+endforeach()
+file(READ mr/ui/page/style.css style)
+file(READ mr/ui/page/page.html page)
+file(CONFIGURE OUTPUT page.inc CONTENT "R\"page(${page})page\"\n" @ONLY)
 
 # Each file is one program, named after it.
 file(GLOB examples CONFIGURE_DEPENDS examples/*.cpp)

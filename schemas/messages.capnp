@@ -133,6 +133,11 @@ struct Message {
 
     workerSetup @36 :WorkerSetup;
     # Answered by `workerJoined`.
+
+    # ---- Mapper or reducer to coordinator
+
+    progress @37 :Progress;
+    # A few times a second at most, while it gets on.
   }
 }
 
@@ -249,6 +254,19 @@ struct BatchOutcome {
   summary @0 :RunSummary;
   tally @1 :Tally;
   counters @2 :List(Counter);
+  hotKeys @3 :List(HotKey);
+}
+
+struct HotKey {
+  hash @0 :UInt64;
+  partition @1 :UInt32;
+  records @2 :UInt64;  # Estimated from samples.
+  text @3 :Data;
+}
+
+struct Progress {
+  soFar @0 :AttemptReport;
+  share @1 :Float64;  # Of its input, from 0 to 1.
 }
 
 struct AddRun {
@@ -485,6 +503,7 @@ struct AttemptReport {
   settingsRead @8 :List(Data);  # By the worker process, so far.
   log @9 :Data;
   status @10 :Data;
+  peakMemory @11 :UInt64;  # Of the worker's pool.
 
   struct WrittenFile {
     output @0 :UInt32;
@@ -503,6 +522,7 @@ struct AttemptReport {
   struct ShuffleOutput {
     shuffle @0 :UInt32;
     runs @1 :List(RunSummary);
+    hotKeys @2 :List(HotKey);
   }
 
   struct TableUse {

@@ -76,6 +76,7 @@ Outcome run_in_session(const Given& given, Options options, const std::function<
   options.settings.insert(given.settings.begin(), given.settings.end());
   if (!options.scratch) options.scratch = dir.path();
   options.quiet = options.shape.check_views = true;
+  options.history = false;
   Session session(std::move(options));
   Counters counters = run(session).counters;
   return {read_output(dir / "output"), read_parts(dir / "output"), std::move(counters)};

@@ -24,13 +24,15 @@ foreach(kind unit integration)
   target_link_libraries(${kind}-tests PRIVATE mr_test_support)
   # The examples cover the optimizer's highest level, at which the tests would take twice as long to compile.
   target_compile_options(${kind}-tests PRIVATE $<$<CONFIG:Release>:-O1>)
-  gtest_discover_tests(${kind}-tests DISCOVERY_MODE PRE_TEST)
+  gtest_discover_tests(${kind}-tests DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT XDG_STATE_HOME=${PROJECT_BINARY_DIR}/state)
 endforeach()
 target_link_libraries(unit-tests PRIVATE mr_simulation mr_test_readers mr::testing_main)
 add_dependencies(integration-tests examples mr node-jobs)
 
 if(NOT MR_SANITIZE)
   add_subdirectory(threads)
+  add_test(NAME Browser COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/browser/page_test.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  set_tests_properties(Browser PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
 # Each case of this file is a mistake, whose compiler error has to say what the line's comment says.

@@ -1,15 +1,13 @@
 #include "driver/coordinator.hpp"
 
 #include "driver/muster.hpp"
+#include "history/reporter.hpp"
 #include "run_reader.hpp"
-#include "schedule/side_references.hpp"
 
 namespace mr::actors {
 namespace {
 
 constexpr Time kTick{250};
-
-Time now() { return std::chrono::duration_cast<Time>(std::chrono::steady_clock::now().time_since_epoch()); }
 
 class Coordinator {
  public:
@@ -18,14 +16,19 @@ class Coordinator {
         job_(job),
         plan_(job.built.plan()),
         muster_(cluster, job.spec, options),
-        scheduler_(plan_, job.sources, options, muster_.gather(), cluster.datasets(), job.spec.number) {
+        scheduler_(plan_, job.sources, options, muster_.gather([this] { check_wanted(); }), cluster.datasets(),
+                   job.spec.number) {
     for (const auto& [name, file] : job.side_files) {
       if (by_content_.emplace(file.content, file).second) contents_.push_back(file.content);
     }
     muster_.listen({[this](const Cluster::Seat& seat, std::uint32_t slots) {
                       scheduler_.add_worker(seat.worker->peer, seat.name, slots);
+                      recorder_.add_worker(seat.worker->peer.id, {seat.name, slots, seat.worker->memory});
                     },
-                    [this](WorkerId worker, const Loss& loss) { scheduler_.lose_worker(worker, loss); }});
+                    [this](WorkerId worker, const Loss& loss) {
+                      scheduler_.lose_worker(worker, loss);
+                      recorder_.lose_worker(worker, loss.cause);
+                    }});
   }
 
   Counters run() {
@@ -34,6 +37,7 @@ class Coordinator {
     } while (!scheduler_.failure() && !secure_handles());
     carry_out_orders();
     for (const auto& [attempt, worker] : references_.holders()) carry_out(Release{worker, attempt});
+    reporter_.update_all();
     if (scheduler_.failure()) throw RelayedFailure(*scheduler_.failure());
     for (const AttemptId& attempt : scheduler_.committed()) {
       const bool is_map = scheduler_.shape().stage(attempt.stage).reads.empty();
@@ -47,22 +51,34 @@ class Coordinator {
   }
 
  private:
+  [[nodiscard]] Time now() const { return job_.monitor.elapsed(); }
+
+  void check_wanted() const {
+    if (job_.monitor.is_cancelled()) throw Cancelled();
+  }
+
   void handle_next_event() try {
     std::optional<Envelope> envelope = cluster_.self().receive_within(kTick);
-    if (now() - last_tick_ >= kTick) {
-      scheduler_.tick(last_tick_ = now());
-      cluster_.datasets().retry_copies();
-      muster_.check_deadlines();
-    }
     Cluster::Seat* const seat = envelope ? cluster_.seat_of(envelope->sender) : nullptr;
-    if (seat == nullptr || muster_.handle(*seat, envelope->message)) return;
-    const WorkerId worker = seat->worker.value().peer.id;
-    if (const auto* copy = std::get_if<CopyEnded>(&envelope->message)) return end_copy(worker, *copy);
-    auto& report = std::get<AttemptReport>(envelope->message);
-    for (const std::string& name : report.settings_read) static_cast<void>(job_.built.config().find(name));
-    scheduler_.finish(worker, std::move(report), now());
+    if (seat != nullptr && !muster_.handle(*seat, envelope->message))
+      handle(seat->worker.value().peer.id, envelope->message);
+    if (now() - last_tick_ < kTick) return;
+    scheduler_.tick(last_tick_ = now());
+    cluster_.datasets().retry_copies();
+    muster_.check_deadlines();
+    reporter_.update();
+    check_wanted();
   } catch (...) {
     scheduler_.fail(current_failure());
+  }
+
+  void handle(WorkerId worker, Message& message) {
+    if (const auto* copy = std::get_if<CopyEnded>(&message)) return end_copy(worker, *copy);
+    if (auto* progress = std::get_if<Progress>(&message)) return recorder_.note_progress(worker, std::move(*progress));
+    auto& report = std::get<AttemptReport>(message);
+    for (const std::string& name : report.settings_read) static_cast<void>(job_.built.config().find(name));
+    recorder_.finish(worker, report, now());
+    scheduler_.finish(worker, std::move(report), now());
   }
 
   void carry_out_orders() {
@@ -77,6 +93,7 @@ class Coordinator {
   }
 
   void carry_out(Start& start) {
+    recorder_.start(start, scheduler_.shape(), now());
     Lease lease;
     for (const std::string& content : references_.start(start.spec.id, start.worker, contents_))
       lease.files.push_back(by_content_.at(content));
@@ -91,6 +108,7 @@ class Coordinator {
   }
 
   void carry_out(const Discard& discard) {
+    recorder_.discard(discard.attempt, now());
     cluster_.send(discard.worker, discard);
     job_.outputs.discard(discard.attempt);
   }
@@ -101,8 +119,15 @@ class Coordinator {
     }
   }
 
-  void carry_out(const Cancel& cancel) { cluster_.send(cancel.worker, cancel); }
-  void carry_out(const Dismiss& order) { muster_.dismiss(order); }
+  void carry_out(const Cancel& cancel) {
+    recorder_.cancel(cancel.attempt);
+    cluster_.send(cancel.worker, cancel);
+  }
+
+  void carry_out(const Dismiss& order) {
+    recorder_.lose_worker(order.worker, order.reason);
+    muster_.dismiss(order);
+  }
 
   void end_copy(WorkerId worker, const CopyEnded& copy) {
     const bool is_of_source = copy.failure && copy.failure->culprit != 0;
@@ -164,6 +189,8 @@ class Coordinator {
   Muster muster_;
   Scheduler scheduler_;
   SideReferences references_;
+  Recorder recorder_{plan_};
+  Reporter reporter_{job_.monitor, recorder_, scheduler_, references_, job_.side_files};
   std::map<std::string, SideFile> by_content_;
   std::vector<std::string> contents_;
   Time last_tick_ = now();
@@ -174,6 +201,7 @@ class Coordinator {
 Counters run_coordinator(Cluster& cluster, const PreparedJob& job, const Options& options) try {
   return Coordinator(cluster, job, options).run();
 } catch (const RelayedFailure& failure) {
+  if (job.monitor.is_cancelled()) throw Cancelled();
   if (failure.kind == Failure::Kind::usage) throw UsageError(failure.what());
   throw Error(failure.what());
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "driver/cluster.hpp"
+#include "history/job_monitor.hpp"
 #include "storage/job_outputs.hpp"
 
 namespace mr::actors {
@@ -12,6 +13,7 @@ struct PreparedJob {
   const Sources& sources;
   const std::map<std::string, SideFile>& side_files;
   JobOutputs& outputs;
+  JobMonitor& monitor;
 };
 
 /// The coordinator actor: one for each job, on the driver's thread. It carries out the scheduler's decisions, counts

@@ -3,7 +3,7 @@
 #include <mr/error.hpp>
 #include <mr/session.hpp>
 
-#include "report.hpp"
+#include "process/console.hpp"
 
 namespace mr {
 
@@ -15,12 +15,12 @@ int main(int argc, const char* const* argv, std::vector<NamedJob> jobs, const st
     drive(session);
     return 0;
   } catch (const UsageError& error) {
-    actors::report(fmt::format("{0}: {1}\nSee {0} --help.\n", program, error.what()));
+    detail::report(fmt::format("{0}: {1}\nSee {0} --help.\n", program, error.what()));
     return 2;
   } catch (const Explained&) {
     return 0;
   } catch (const std::exception& error) {
-    actors::report(fmt::format("{}: {}\n", program, error.what()));
+    detail::report(fmt::format("{}: {}\n", program, error.what()));
     return 1;
   }
 }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "report.hpp"
+#include "process/console.hpp"
 
 namespace mr::actors {
 namespace {
@@ -51,7 +51,7 @@ void Muster::end_last_job() {
   }
 }
 
-Capacity Muster::gather() {
+Capacity Muster::gather(const std::function<void()>& while_waiting) {
   // Those that take longer join the running job.
   constexpr std::chrono::seconds kPatience(1);
   std::optional<Clock::time_point> first_ready;
@@ -59,6 +59,7 @@ Capacity Muster::gather() {
     return seat.worker ? !ready_.contains(seat.worker->peer.id) : job_.number == 1 && !seat.problem;
   };
   while (ready_.empty() || (Clock::now() - *first_ready < kPatience && std::ranges::any_of(cluster_.seats(), is_due))) {
+    while_waiting();
     check_deadlines();
     const std::optional<Envelope> envelope = cluster_.self().receive_within(kRetryDelay);
     Cluster::Seat* const seat = envelope ? cluster_.seat_of(envelope->sender) : nullptr;

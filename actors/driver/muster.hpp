@@ -20,7 +20,7 @@ class Muster {
   ~Muster();
 
   /// Waits until there is a worker, and the others have had their chance. Throws as `handle` does.
-  [[nodiscard]] Capacity gather();
+  [[nodiscard]] Capacity gather(const std::function<void()>& while_waiting);
   /// It hears at once of those that are ready.
   void listen(Listener listener);
 

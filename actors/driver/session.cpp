@@ -2,15 +2,15 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <mr/session.hpp>
-#include <unistd.h>
 
 #include <fstream>
 
-#include "counters/summary.hpp"
 #include "driver/coordinator.hpp"
+#include "history/job_text.hpp"
 #include "options/checked.hpp"
 #include "plan/explain.hpp"
-#include "report.hpp"
+#include "process/console.hpp"
+#include "storage/interrupt.hpp"
 #include "worker/worker_entry.hpp"
 
 namespace mr {
@@ -70,18 +70,37 @@ JobSpec completed(JobSpec spec, const Plan& plan, const Sources& sources,
   return spec;
 }
 
-void print_summary(const BuiltJob& job, const Result& result) {
-  report(fmt::format("Wrote {} in {:.2f} s.\n{}", fmt::join(job.plan().outputs, ", "), result.elapsed.count(),
-                     format_counters(result.counters, job.plan().display_names)));
+std::string job_name(const Options& options, const std::string& function) {
+  if (!options.name.empty()) return options.name;
+  return function.empty() || function == "main" || function == program_name() ? program_name()
+                                                                              : program_name() + " " + function;
+}
+
+void note_plan(JobRecord& record, const Plan& plan) {
+  record.status.outputs = plan.outputs;
+  for (const auto& [counter, shown] : plan.display_names)
+    record.counts.display_names.push_back({counter.first, counter.second, shown});
+}
+
+void write_counters(const std::string& path, const Counters& counters) {
+  std::ofstream out(path);
+  if (!(out << counters.to_json() << '\n' << std::flush)) fail_io(path, "write the counters of the finished job");
 }
 
 }  // namespace
+
+struct Session::Place {
+  std::string function;
+  std::shared_ptr<JobMonitor> monitor;
+  std::shared_future<void> job_before{};
+  std::promise<void> ended{};  ///< Broken, and so ready, when the place goes.
+};
 
 struct Session::State {
   explicit State(Options given) : options(checked(std::move(given))) {}
 
   /// Runs the job on the actors and returns its counters.
-  Counters execute(const BuiltJob& job) {
+  Counters execute(const BuiltJob& job, JobMonitor& monitor) {
     const Plan& plan = job.plan();
     Sources sources = checking_paths([&] { return Sources(plan, options.encoding); });
     if (options.explain) {
@@ -103,13 +122,13 @@ struct Session::State {
     sources.count_lines(plan);
     JobSpec spec = completed(job.spec(), plan, sources, side_files, outputs);
     spec.number = ++jobs_run;
-    spec.id = std::to_string(getpid());
+    spec.id = monitor.id();
     spec.check_views = options.shape.check_views;
     spec.compression = options.compress;
     spec.max_bad_records = options.max_bad_records;
 
     running = &job;
-    Counters totals = run_coordinator(cluster, {job, spec, sources, side_files, outputs}, options);
+    Counters totals = run_coordinator(cluster, {job, spec, sources, side_files, outputs, monitor}, options);
     outputs.publish();
     for (const Shuffle& shuffle : plan.shuffles) {
       if (shuffle.kept) shuffle.kept->ready = true;
@@ -117,9 +136,41 @@ struct Session::State {
     return totals;
   }
 
+  Result run(Place& place, PlanBuilder builder, std::string arguments) try {
+    JobMonitor& monitor = *place.monitor;
+    if (place.job_before.valid()) place.job_before.wait();
+    if (monitor.is_cancelled()) throw Cancelled();
+    const auto start = std::chrono::steady_clock::now();
+    const BuiltJob job(std::move(builder), {place.function, std::move(arguments), options.paths, options.settings},
+                       config);
+    monitor.with_record([&](JobRecord& record) { note_plan(record, job.plan()); });
+    Result result{monitor.id(), execute(job, monitor)};
+    result.elapsed = std::chrono::steady_clock::now() - start;
+    monitor.end(JobState::succeeded);
+    if (options.counters_file) write_counters(*options.counters_file, result.counters);
+    // A job that writes no files is a step of a driver program, which speaks for itself.
+    if (options.quiet || job.plan().outputs.empty()) return result;
+    if (const std::int64_t skipped = result.counters.get(Builtin::MAP_SKIPPED_RECORDS); skipped != 0)
+      report(fmt::format("Note: skipped {} bad records, which are listed in {}/{}.\n", skipped,
+                         job.plan().outputs.front(), kRejectsFolder));
+    report(monitor.with_record([](const JobRecord& record) { return summary_of(record, Length::one_screen); }));
+    any_summary = true;
+    return result;
+  } catch (const boost::filesystem::filesystem_error& error) {
+    throw Error(fmt::format("{}: {}.", error.path1().string(), error.code().message()));
+  }
+
+  struct Started {
+    JobHandle handle;
+    std::future<void> thread;  ///< Waits as it goes.
+  };
+
   const Options options;
   const Config config{options.settings};
-  std::mutex one_job;
+  const int exceptions_at_start = std::uncaught_exceptions();
+  std::mutex queue_mutex;
+  std::shared_future<void> last_job;
+  std::list<Started> started;
   std::uint32_t jobs_run = 0;
   const BuiltJob* running = nullptr;  ///< A worker in this process shares the driver's plan, and never owns it.
   bool any_summary = false;
@@ -131,36 +182,55 @@ struct Session::State {
 Session::Session(Options options) : state_(std::make_unique<State>(std::move(options))) {}
 
 Session::~Session() {
+  for (const State::Started& job : state_->started) {
+    if (std::uncaught_exceptions() > state_->exceptions_at_start) job.handle.cancel();
+  }
+  state_->started.clear();
   if (!state_->any_summary) return;
   for (const std::string& name : state_->config.unread())
     report(fmt::format("Note: the job never read -D {}.\n", name));
 }
 
-Result Session::build_and_run(JobAddress function, PlanBuilder builder, std::string arguments) try {
-  const std::scoped_lock lock(state_->one_job);
-  const auto start = std::chrono::steady_clock::now();
-  const Options& options = state_->options;
-  const BuiltJob job(std::move(builder),
-                     {registered_name(function), std::move(arguments), options.paths, options.settings},
-                     state_->config);
-  Result result{state_->execute(job)};
-  result.elapsed = std::chrono::steady_clock::now() - start;
-  if (options.counters_file) {
-    std::ofstream out(*options.counters_file);
-    if (!(out << result.counters.to_json() << '\n' << std::flush))
-      fail_io(*options.counters_file, "write the counters of the finished job");
+Session::Turn Session::enlist(JobAddress function) {
+  const std::string name = registered_name(function);
+  Turn turn = std::make_shared<Place>(
+      Place{name, std::make_shared<JobMonitor>(job_name(state_->options, name), state_->options)});
+  const std::scoped_lock lock(state_->queue_mutex);
+  turn->job_before = std::exchange(state_->last_job, turn->ended.get_future());
+  return turn;
+}
+
+JobHandle Session::run_on_own_thread(Turn turn, std::function<void(const Turn&)> work) {
+  turn->monitor->save();
+  JobHandle handle(turn->monitor);
+  const std::scoped_lock lock(state_->queue_mutex);
+  state_->started.remove_if(
+      [](const State::Started& job) { return job.thread.wait_for(Time{}) == std::future_status::ready; });
+  state_->started.push_back(
+      {handle, std::async(std::launch::async, [turn = std::move(turn), work = std::move(work)]() mutable {
+         std::exchange(work, {})(std::exchange(turn, {}));
+       })});
+  return handle;
+}
+
+Result Session::build_and_run(Place& place, PlanBuilder builder, std::string arguments) {
+  JobMonitor& monitor = *place.monitor;
+  const InterruptGuard on_signal([&monitor] { monitor.end(JobState::cancelled, "its driver was interrupted."); });
+  try {
+    return state_->run(place, std::move(builder), std::move(arguments));
+  } catch (const Cancelled&) {
+    monitor.end(JobState::cancelled);
+    throw;
+  } catch (...) {
+    monitor.end(JobState::failed, current_failure().message);
+    const bool has_logs = monitor.with_record([](const JobRecord& record) {
+      return std::ranges::any_of(record.details.attempts,
+                                 [](const AttemptRecord& attempt) { return !attempt.log.empty(); });
+    });
+    if (has_logs && state_->options.history && !state_->options.quiet)
+      report(fmt::format("Note: `mr job logs {}` shows what the tasks logged.\n", monitor.id()));
+    throw;
   }
-  if (const std::int64_t skipped = result.counters.get(Builtin::MAP_SKIPPED_RECORDS); skipped != 0 && !options.quiet)
-    report(fmt::format("Note: skipped {} bad records, which are listed in {}/{}.\n", skipped,
-                       job.plan().outputs.front(), kRejectsFolder));
-  // A job that writes no files is a step of a driver program, which speaks for itself.
-  if (!options.quiet && !job.plan().outputs.empty()) {
-    print_summary(job, result);
-    state_->any_summary = true;
-  }
-  return result;
-} catch (const boost::filesystem::filesystem_error& error) {
-  throw Error(fmt::format("{}: {}.", error.path1().string(), error.code().message()));
 }
 
 const Config& Session::config() const { return state_->config; }

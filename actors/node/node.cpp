@@ -7,7 +7,7 @@
 #include "node/tenant.hpp"
 #include "options/checked.hpp"
 #include "options/machine.hpp"
-#include "report.hpp"
+#include "process/console.hpp"
 #include "storage/staging_area.hpp"
 
 namespace mr::actors {

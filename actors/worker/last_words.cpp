@@ -6,7 +6,7 @@
 #include <array>
 #include <csignal>
 
-#include "report.hpp"
+#include "process/console.hpp"
 #include "task/attempt.hpp"
 
 namespace mr::actors {
@@ -50,7 +50,7 @@ SpareStack::SpareStack() : memory_(static_cast<std::size_t>(SIGSTKSZ) + (32 << 1
 }
 
 void die_of_stuck(pthread_t thread, std::chrono::milliseconds timeout) {
-  report(
+  detail::report(
       fmt::format("libmr: a task made no progress for {:g} s. If it is only slow, call Context::progress() or raise "
                   "--task-timeout.\n",
                   std::chrono::duration<double>(timeout).count()));

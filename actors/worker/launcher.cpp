@@ -14,9 +14,8 @@ class Launcher {
 
   void run() {
     while (true) {
-      std::optional<Envelope> envelope =
-          worker_.is_distributed ? self_.receive_within(kWatchInterval) : self_.receive();
-      if (worker_.is_distributed) watch_attempts();
+      std::optional<Envelope> envelope = running_.empty() ? self_.receive() : self_.receive_within(kWatchInterval);
+      watch_attempts();
       if (!envelope) continue;
       if (envelope->is<Stop>() || envelope->is<Disconnected>()) return;
       handle(*envelope);
@@ -45,6 +44,9 @@ class Launcher {
                    [&](const AttemptReport& /*report*/) {
                      if (running_.extract(envelope.sender.id).mapped().is_of_this_job)
                        self_.send(driver_, envelope.frame);
+                   },
+                   [&](const Progress& /*progress*/) {
+                     if (running_.at(envelope.sender.id).is_of_this_job) self_.send(driver_, envelope.frame);
                    },
                    [&](const Cancel& cancel) {
                      for (const auto& [actor, attempt] : running_) {
@@ -92,7 +94,7 @@ class Launcher {
         self_.spawn([spec, watched, job = job_, &worker = worker_, launcher = self_.address()](Self& self) {
           watched->thread = pthread_self();
           const SpareStack for_crashes;
-          self.send(launcher, run_mapper_or_reducer(self, spec, worker, *job, watched->pulse));
+          self.send(launcher, run_mapper_or_reducer(self, launcher, spec, worker, *job, watched->pulse));
         });
     running_.emplace(actor.id, Running{spec.id, watched});
   } catch (...) {
@@ -114,7 +116,7 @@ class Launcher {
     last_watch_ = now;
     for (auto& [actor, attempt] : running_) {
       attempt.silence = attempt.watched->pulse.take_beat() ? Time{} : attempt.silence + kWatchInterval;
-      if (attempt.silence > worker_.setup.task_timeout)
+      if (worker_.is_distributed && attempt.silence > worker_.setup.task_timeout)
         die_of_stuck(attempt.watched->thread, worker_.setup.task_timeout);
     }
   }

@@ -13,8 +13,13 @@ namespace {
 
 class ActorExchange final : public Exchange {
  public:
-  ActorExchange(Self& self, const TaskSpec& spec, Worker& worker, Workspace& workspace)
-      : self_(self), spec_(spec), worker_(worker), workspace_(workspace), runs_(self, worker.routes, workspace.pulse) {}
+  ActorExchange(Self& self, const Address& launcher, const TaskSpec& spec, Worker& worker, Workspace& workspace)
+      : self_(self),
+        launcher_(launcher),
+        spec_(spec),
+        worker_(worker),
+        workspace_(workspace),
+        runs_(self, worker.routes, workspace.pulse) {}
   ~ActorExchange() override {
     if (has_borrowed_) self_.send(worker_.shuffle, ReturnStore{});
   }
@@ -46,6 +51,8 @@ class ActorExchange final : public Exchange {
     wait_for_store(BorrowStore{});
   }
 
+  void send_progress(const Progress& progress) override { self_.send(launcher_, progress); }
+
  private:
   [[nodiscard]] const Whereabouts& whereabouts(ShuffleId shuffle) const {
     return *std::ranges::find(spec_.sites, shuffle, &ShuffleSite::shuffle)->whereabouts;
@@ -58,6 +65,7 @@ class ActorExchange final : public Exchange {
   }
 
   Self& self_;
+  const Address& launcher_;
   const TaskSpec& spec_;
   Worker& worker_;
   Workspace& workspace_;
@@ -79,14 +87,14 @@ void inject_faults(const TaskSpec& spec, Fault::Moment moment) {
 
 }  // namespace
 
-AttemptReport run_mapper_or_reducer(Self& self, const TaskSpec& spec, Worker& worker, WorkerJob& job, Pulse& pulse) {
+AttemptReport run_mapper_or_reducer(Self& self, const Address& launcher, const TaskSpec& spec, Worker& worker,
+                                    WorkerJob& job, Pulse& pulse) {
   Workspace workspace{job.built->plan(), job.environment, worker.limits, worker.pool,
                       worker.scratch,    job.tables,      pulse,         worker.is_distributed};
-  ActorExchange exchange(self, spec, worker, workspace);
+  ActorExchange exchange(self, launcher, spec, worker, workspace);
   inject_faults(spec, Fault::Moment::start);
   AttemptReport report = run_attempt(spec, workspace, exchange);
-  report.log = pulse.log();
-  report.status = pulse.status();
+
   inject_faults(spec, Fault::Moment::end);
   if (!worker.is_distributed) return report;
   const std::vector<std::string> unread = job.environment.config.unread();

@@ -10,7 +10,7 @@
 #include "link.hpp"
 #include "network/listener.hpp"
 #include "options/machine.hpp"
-#include "report.hpp"
+#include "process/console.hpp"
 #include "worker/last_words.hpp"
 #include "worker/launcher.hpp"
 #include "worker/shuffle.hpp"

@@ -1,18 +1,13 @@
 #include <mr/detail/text_format.hpp>
+#include <mr/error.hpp>
 #include <mr/map_files.hpp>
 
 #include "commands.hpp"
 #include "formats/hadoop/writables.hpp"
 #include "formats/print_files.hpp"
-#include "storage/file.hpp"
 
 namespace mr::tool {
 namespace {
-
-void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
-    detail::fail_io("standard output", "write");
-}
 
 void look_up(const std::string& directory, const std::string& key_text, bool wants_all) {
   const detail::MapFileSet files(directory, std::nullopt);

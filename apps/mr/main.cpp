@@ -1,17 +1,24 @@
 #include <mr/error.hpp>
 
 #include "commands.hpp"
-#include "report.hpp"
+#include "process/console.hpp"
+#include "storage/file.hpp"
 #include "streaming/streaming.hpp"
+
+void mr::tool::print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+    detail::fail_io("standard output", "write");
+}
 
 int main(int argc, char** argv) try {
   mr::init(argc, argv, {{"streaming", mr::streaming::build_job}});
   // Its options are Hadoop's, with one dash.
   if (argc > 1 && argv[1] == std::string_view("streaming")) return mr::streaming::run({argv + 2, argv + argc});
-  CLI::App tool("Runs Streaming jobs, reads the files of libmr's jobs, and runs the nodes of a cluster.", "mr");
+  CLI::App tool("Runs Streaming jobs, shows libmr's jobs and their files, and runs the nodes of a cluster.", "mr");
   tool.require_subcommand(1);
   tool.add_subcommand("streaming", "Run a Hadoop Streaming job; see mr streaming -help");
   mr::tool::add_file_commands(tool);
+  mr::tool::add_job_commands(tool);
   mr::tool::add_node_command(tool);
   mr::tool::add_cluster_commands(tool);
   try {
@@ -22,9 +29,9 @@ int main(int argc, char** argv) try {
     throw mr::UsageError(error.what());
   }
 } catch (const mr::UsageError& error) {
-  mr::actors::report(std::string("mr: ") + error.what() + "\nSee mr --help.\n");
+  mr::detail::report(std::string("mr: ") + error.what() + "\nSee mr --help.\n");
   return 2;
 } catch (const std::exception& error) {
-  mr::actors::report(std::string("mr: ") + error.what() + "\n");
+  mr::detail::report(std::string("mr: ") + error.what() + "\n");
   return 1;
 }

@@ -28,7 +28,7 @@ class StoredBytes final : public ByteReader {
   /// Throws if the file is not the one that the job began with.
   void check_unchanged() const;
 
-  std::uint64_t offset = 0;
+  std::atomic<std::uint64_t> offset = 0;  ///< A thread that reads ahead moves it.
 
  private:
   const InputFile& input_;

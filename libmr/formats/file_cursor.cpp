@@ -95,6 +95,13 @@ void FileCursor::append_line_end() {
   unread_ = {unread_.data(), unread_.size() + 1};
 }
 
+double FileCursor::share_before(std::uint64_t offset) const {
+  const std::uint64_t size = file().is_plain() ? file().version.size : file().content_size;
+  const std::uint64_t done = size != 0 ? std::max(offset, start()) - start() : stored_.offset.load();
+  const std::uint64_t all = size != 0 ? std::min(end(), std::max(size, start())) - start() : file().version.size;
+  return all == 0 ? 0 : std::min(1.0, static_cast<double>(done) / static_cast<double>(all));
+}
+
 std::uint64_t FileCursor::finish() const {
   stored_.check_unchanged();
   if (file().is_stream) return stored_.offset;

@@ -43,6 +43,8 @@ class FileCursor final : public FileSlice {
   [[nodiscard]] std::size_t size_limit() const;
   [[nodiscard]] TaskMemory& memory() const { return memory_; }
   [[nodiscard]] const InputFile& file() const { return segment_.file; }
+  /// About how much of the segment lies before that offset in the content, from 0 to 1.
+  [[nodiscard]] double share_before(std::uint64_t offset) const;
   /// The segment's share of the stored size, once it has been read. Throws if the file has changed.
   [[nodiscard]] std::uint64_t finish() const;
 

@@ -30,7 +30,7 @@ class PieceReader : public SegmentReader {
   [[nodiscard]] std::uint32_t* row_offsets() const { return reinterpret_cast<std::uint32_t*>(row_offsets_.data()); }
   /// The piece from that row on.
   [[nodiscard]] std::string_view from_row(std::size_t row) const {
-    return piece_.substr(piece_.empty() ? 0 : row_offsets()[row]);
+    return piece_.substr(piece_.empty() ? 0 : std::min<std::size_t>(row_offsets()[row], piece_.size()));
   }
 
   std::uint64_t lines_before_piece_ = 0;  ///< Counted from the segment's first row, or from 0 if that is its start.

@@ -32,6 +32,18 @@ class SegmentReader {
   /// The item as text, if it can be told.
   [[nodiscard]] virtual std::string text(std::size_t /*item*/) { return {}; }
 
+  /// About how much of the split lies before that offset in the open file, from 0 to 1.
+  [[nodiscard]] double share_before(std::uint64_t offset) const {
+    double done = 0;
+    double all = 0;
+    for (std::size_t i = 0; i < split_.size(); ++i) {
+      const auto length = static_cast<double>(split_[i].length() + 1);
+      done += i >= next_ ? 0 : i + 1 == next_ && cursor_ ? length * cursor_->share_before(offset) : length;
+      all += length;
+    }
+    return split_.empty() ? 0 : done / all;
+  }
+
   /// The stored size of the segments that are done.
   [[nodiscard]] std::uint64_t bytes_read() const { return bytes_read_; }
 

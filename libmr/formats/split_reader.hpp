@@ -34,6 +34,7 @@ class SplitReader final : public SplitFiles {
   }
   /// For people; empty if no file is open.
   [[nodiscard]] std::string place() const { return reader_ ? reader_->place(first_row + row) : ""; }
+  [[nodiscard]] double share_read() const { return reader_ ? reader_->share_before(row_place().offset) : 0; }
   void add_counts(Tally& tally) const;
 
  private:

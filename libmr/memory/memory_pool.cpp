@@ -101,6 +101,7 @@ MemoryPool::Mapping MemoryPool::acquire(std::size_t capacity) {
   }
   const Mapping mapping{capacity >= kHugePage ? map_huge_pages(capacity) : map_anywhere(capacity), capacity};
   mapped_ += capacity;
+  peak_ = std::max(peak_.load(), mapped_);
   return mapping;
 }
 

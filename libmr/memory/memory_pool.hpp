@@ -32,6 +32,9 @@ class MemoryPool {
   [[nodiscard]] Buffer allocate_stored_anyway(std::size_t size);
   void set_store_limit(std::size_t bytes) { store_limit_ = bytes; }
 
+  /// The most that it has held.
+  [[nodiscard]] std::size_t peak() const { return peak_; }
+
   /// Gives all idle memory back to the system.
   void trim();
 
@@ -50,6 +53,7 @@ class MemoryPool {
   const std::size_t budget_;
   std::atomic<std::size_t> store_limit_ = 0;
   std::atomic<std::size_t> stored_ = 0;
+  std::atomic<std::size_t> peak_ = 0;
 
   std::mutex mutex_;
   Idle idle_;

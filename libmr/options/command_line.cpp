@@ -65,7 +65,10 @@ Options parse_command_line(int argc, const char* const* argv) {
   app.add_flag("--explain", options.explain, "Print the stages and shuffles, and run nothing");
   app.add_flag("--overwrite", options.overwrite, "Replace an earlier job's output, once the new one is complete");
   app.add_option("--counters", options.counters_file, "Write the counters as JSON")->type_name("FILE");
-  app.add_flag("--quiet", options.quiet, "Print no summary");
+  app.add_option("--name", options.name, "What `mr job list` calls the job")->type_name("NAME");
+  app.add_flag_callback(
+      "--no-history", [&] { options.history = false; }, "Keep no record of the job");
+  app.add_flag("--quiet", options.quiet, "Print no progress and no summary");
   // The paths are taken as they come: a positional option would read a glob such as [ab]*[cd] as a list.
   app.allow_extras();
   app.formatter(std::make_shared<JobFormatter>());

@@ -113,8 +113,7 @@ class Child::Run {
 
   void note_life() {
     silence_ = {};
-    scope_.pulse.check();
-    scope_.show_progress();
+    scope_.show_life();
   }
 
   /// Counts its own rounds, not time, so that a job that was suspended can go on.

@@ -50,7 +50,7 @@ class JobShape {
   void forget_matches(ShuffleId shuffle) { shuffles_[shuffle].matched_rows.clear(); }
   /// Other tables may now have the memory of the shuffle's.
   void free_table(ShuffleId shuffle) { shuffles_[shuffle].table_bytes = 0; }
-  /// Counts what follows from the shape, once the job has succeeded.
+  /// Counts what follows from the shape.
   [[nodiscard]] Tally tally() const;
 
  private:

@@ -188,10 +188,13 @@ Counters Scheduler::totals() const {
   Counters totals;
   Tally tally = shape_.tally();
   tally += tally_;
-  for (const AttemptId& id : committed()) {
-    const TaskTable::Result& result = tables_[id.stage].value()[id.task].result.value();
-    totals.add(result.counters);
-    tally += result.tally;
+  for (const std::optional<TaskTable>& table : tables_) {
+    for (std::uint32_t task = 0; table && task < table->size(); ++task) {
+      if (const std::optional<TaskTable::Result>& result = (*table)[task].result) {
+        totals.add(result->counters);
+        tally += result->tally;
+      }
+    }
   }
   tally.add_to(totals);
   return totals;

@@ -49,9 +49,10 @@ class Scheduler {
   [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
   [[nodiscard]] JobShape& shape() { return shape_; }
 
-  // Of a job that has succeeded.
   /// From committed attempts only.
   [[nodiscard]] Counters totals() const;
+
+  // Of a job that has succeeded.
   /// The attempt that counts, for each task.
   [[nodiscard]] std::vector<AttemptId> committed() const;
   [[nodiscard]] const std::vector<WrittenFile>& files_of(const AttemptId& attempt) const {

@@ -7,7 +7,11 @@ std::vector<std::string> SideReferences::start(const AttemptId& attempt, WorkerI
   held_.emplace(attempt, Held{worker, contents});
   std::vector<std::string> first_uses;
   for (const std::string& content : contents) {
-    if (++counts_[{worker, content}] == 1) first_uses.push_back(content);
+    Use& use = uses_[content];
+    use.most_attempts = std::max(use.most_attempts, ++use.attempts);
+    if (++counts_[{worker, content}] != 1) continue;
+    ++use.workers;
+    first_uses.push_back(content);
   }
   return first_uses;
 }
@@ -18,7 +22,9 @@ std::vector<std::string> SideReferences::end(const AttemptId& attempt) {
   if (held.empty()) return last_uses;
   for (const std::string& content : held.mapped().contents) {
     const auto count = counts_.find({held.mapped().worker, content});
+    --uses_[content].attempts;
     if (--count->second != 0) continue;
+    --uses_[content].workers;
     counts_.erase(count);
     last_uses.push_back(content);
   }

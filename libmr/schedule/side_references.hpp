@@ -21,6 +21,15 @@ class SideReferences {
   /// The attempts that hold references, and their workers.
   [[nodiscard]] std::vector<std::pair<AttemptId, WorkerId>> holders() const;
 
+  struct Use {
+    std::uint32_t attempts = 0;
+    std::uint32_t most_attempts = 0;
+    std::uint32_t workers = 0;
+  };
+  [[nodiscard]] Use use_of(const std::string& content) const {
+    return uses_.contains(content) ? uses_.at(content) : Use{};
+  }
+
  private:
   struct Held {
     WorkerId worker;
@@ -29,6 +38,7 @@ class SideReferences {
 
   std::map<AttemptId, Held> held_;
   std::map<std::pair<WorkerId, std::string>, std::size_t> counts_;
+  std::map<std::string, Use> uses_;
 };
 
 }  // namespace mr::detail

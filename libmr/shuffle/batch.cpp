@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "memory/memory_sink.hpp"
+#include "shuffle/hot_keys.hpp"
 #include "shuffle/run_writer.hpp"
 #include "sort/merge_sort.hpp"
 #include "sort/radix_sort.hpp"
@@ -121,7 +122,7 @@ std::vector<Block> sort_batch(const Batch& batch, Workspace& workspace, BatchOut
         throw RelayedFailure(current_failure([] { return "comparing keys"; }));
       }
       run.start_partition(partition);
-      write(sorted);
+      write(partition, sorted);
     }
   };
 
@@ -140,7 +141,7 @@ std::vector<Block> sort_batch(const Batch& batch, Workspace& workspace, BatchOut
           shuffle.combiner_reorders ? nullptr : shuffle.make_combiner(scope, run);
       const int passes = (batch.combiner_runs == CombinerRuns::twice ? 2 : 1) - (last ? 1 : 0);
       if (last) last->open();
-      for_each_partition([&](std::span<const SortEntry> sorted) {
+      for_each_partition([&](std::uint32_t /*partition*/, std::span<const SortEntry> sorted) {
         std::vector<SortEntry> combined;
         std::deque<MemorySink> combined_records;
         for (int pass = 0; pass < passes && !sorted.empty(); ++pass) {
@@ -158,7 +159,12 @@ std::vector<Block> sort_batch(const Batch& batch, Workspace& workspace, BatchOut
     outcome.tally[Builtin::COMBINE_INPUT_RECORDS] += records;
     outcome.tally[Builtin::COMBINE_OUTPUT_RECORDS] += run.records();
   } else {
-    for_each_partition(copy);
+    HotKeySampler keys(shuffle, records);
+    for_each_partition([&](std::uint32_t partition, std::span<const SortEntry> sorted) {
+      keys.sample(partition, sorted);
+      copy(sorted);
+    });
+    outcome.hot_keys = keys.hottest();
   }
 
   std::vector<Block> blocks = run.finish();

@@ -27,6 +27,7 @@ struct BatchOutcome {
   RunSummary summary;
   Tally tally;
   Counters counters;
+  std::vector<HotKey> hot_keys{};
 };
 
 /// Sorts a batch, runs the shuffle's combiner on it if there is one, and returns the blocks of the run.

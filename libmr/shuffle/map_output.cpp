@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "shuffle/hot_keys.hpp"
+
 namespace mr::detail {
 namespace {
 
@@ -37,7 +39,7 @@ MapOutput::MapOutput(const TaskSpec& task, const ShuffleTarget& target, const Sh
 void MapOutput::finish() {
   flush();
   buffer_ = {};
-  report_.shuffles.push_back({target_.shuffle, std::move(runs_)});
+  report_.shuffles.push_back({target_.shuffle, std::move(runs_), std::move(hot_keys_)});
 }
 
 void MapOutput::make_room(std::size_t size) {
@@ -69,6 +71,7 @@ void MapOutput::flush() {
   BatchOutcome outcome = exchange_.combine({target_.shuffle, target_.key, run, partition_records_, size, buffer_,
                                             block_bytes, target_.combiner_runs, stage_tasks_});
   runs_.push_back(std::move(outcome.summary));
+  add_hot_keys(hot_keys_, outcome.hot_keys);
   report_.tally += outcome.tally;
   report_.counters.add(outcome.counters);
 

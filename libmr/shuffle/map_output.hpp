@@ -30,6 +30,7 @@ class MapOutput final : public BatchWriter {
   Exchange& exchange_;
   AttemptReport& report_;
   std::vector<RunSummary> runs_;
+  std::vector<HotKey> hot_keys_;
   Buffer buffer_;
 };
 

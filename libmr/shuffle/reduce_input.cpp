@@ -19,8 +19,8 @@ struct Source {
 
 class Merges {
  public:
-  Merges(ShuffleId shuffle, Workspace& workspace, Exchange& exchange, Tally& tally)
-      : shuffle_(shuffle), workspace_(workspace), exchange_(exchange), tally_(tally) {}
+  Merges(ShuffleId shuffle, Workspace& workspace, Exchange& exchange, Tally& tally, const BlockMeter& meter)
+      : shuffle_(shuffle), workspace_(workspace), exchange_(exchange), tally_(tally), meter_(meter) {}
 
   std::unique_ptr<RecordStream> open(std::span<const Source> sources) const {
     std::vector<BlockSource> runs;
@@ -65,6 +65,7 @@ class Merges {
     workspace_.pulse.check();
     RunSlice& slice = source.slice;
     if (slice.first == slice.end) return {};
+    meter_(0, 1);
     const Block block = source.local
                             ? read_back(source.local->blocks[slice.first++], workspace_.scratch, workspace_.pool)
                             : fetch_next(source);
@@ -91,6 +92,7 @@ class Merges {
     merged.slice.end = static_cast<std::uint32_t>(merged.local->blocks.size());
     for (const Block& block : merged.local->blocks)
       merged.slice.largest_block = std::max(merged.slice.largest_block, block.size);
+    meter_(merged.slice.end, 0);
     return merged;
   }
 
@@ -98,6 +100,7 @@ class Merges {
   Workspace& workspace_;
   Exchange& exchange_;
   Tally& tally_;
+  const BlockMeter& meter_;
 };
 
 std::vector<RunSlice> slices_of(const ShuffleInput& input, Exchange& exchange) {
@@ -115,13 +118,14 @@ Buffer unpack_from(WorkerId holder, const Block& block, MemoryPool& pool) try {
 
 std::unique_ptr<RecordStream> open_reduce_input(const ShuffleInput& input, std::size_t memory_share,
                                                 Workspace& workspace, TaskMemory& memory, Exchange& exchange,
-                                                AttemptReport& report) {
+                                                AttemptReport& report, const BlockMeter& meter) {
   std::vector<Source> sources;
   for (const RunSlice& slice : slices_of(input, exchange)) {
     if (slice.first != slice.end) sources.push_back({slice});
     memory.admit_record(slice.largest_block);
+    meter(slice.end - slice.first, 0);
   }
-  const Merges merges(input.shuffle, workspace, exchange, report.tally);
+  const Merges merges(input.shuffle, workspace, exchange, report.tally, meter);
   merges.reduce_to_fit(sources, memory_share);
   std::unique_ptr<RecordStream> records = merges.open(sources);
   const auto* range = std::get_if<RankRange>(&input.part);

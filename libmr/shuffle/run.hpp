@@ -68,6 +68,13 @@ struct Fence {
 /// Summed over records, it tells whether two sets of them are the same.
 inline std::uint64_t digest_of(const Record& record) { return hash_bytes({record.data, record.end()}); }
 
+struct HotKey {
+  std::uint64_t hash = 0;
+  std::uint32_t partition = 0;
+  std::uint64_t records = 0;  ///< An estimate.
+  std::string text;
+};
+
 /// What the coordinator learns of a run.
 struct RunSummary {
   std::uint64_t bytes = 0;

@@ -16,6 +16,7 @@ namespace mr::detail {
 namespace {
 
 constexpr std::size_t kTableShares = 3;
+constexpr std::chrono::milliseconds kProgressInterval(250);
 
 thread_local const Scope* running_here = nullptr;
 
@@ -31,6 +32,8 @@ std::size_t memory_share(const TaskSpec& spec, const Workspace& workspace) {
 
 class Attempt final : public Task, public TaskMemory {
  public:
+  using Clock = std::chrono::steady_clock;
+
   Attempt(const TaskSpec& spec, Workspace& workspace, Exchange& exchange, AttemptReport& report)
       : Task(spec.id, spec.stage_tasks, workspace.job, workspace.pulse),
         spec_(spec),
@@ -78,7 +81,27 @@ class Attempt final : public Task, public TaskMemory {
 
   void settle() override {
     for (auto& [node, step] : operators_) step->settle();
-    workspace_.pulse.check();
+    show_life();
+  }
+
+  void show_progress() override {
+    constexpr int kTimesItsCost = 200;
+    const Clock::time_point now = Clock::now();
+    if (now < progress_due_) return;
+    Progress progress{{.id = id, .tally = report_.tally, .counters = report_.counters}};
+    counters.add_to(progress.so_far.counters);
+    add_remarks(progress.so_far);
+    progress.share =
+        files_ ? files_->share_read() : static_cast<double>(blocks_read_) / static_cast<double>(blocks_due_ + 1);
+    exchange_.send_progress(progress);
+    progress_due_ = now + std::max<Clock::duration>(kProgressInterval, kTimesItsCost * (Clock::now() - now));
+  }
+
+  /// What is of interest however the attempt ends.
+  void add_remarks(AttemptReport& report) const {
+    report.log = pulse.log();
+    report.status = pulse.status();
+    report.peak_memory = workspace_.pool.peak();
   }
 
   void count(Builtin counter, std::uint64_t amount) override { report_.tally[counter] += amount; }
@@ -122,7 +145,7 @@ class Attempt final : public Task, public TaskMemory {
     table->build(
         id.task,
         [&](std::uint32_t partition) {
-          return open({built, KeyPartition{partition}}, limits().slot_bytes);
+          return open({built, KeyPartition{partition}}, limits().slot_bytes, no_meter_);
         },
         [this](std::size_t size) { return allocate_in_store(size); }, pulse);
     const auto& join = std::get<JoinSource>(workspace_.plan.nodes[node].work);
@@ -139,8 +162,8 @@ class Attempt final : public Task, public TaskMemory {
     return workspace_.pool.allocate_stored_anyway(size);
   }
 
-  std::unique_ptr<RecordStream> open(const ShuffleInput& input, std::size_t memory) {
-    return open_reduce_input(input, memory, workspace_, *this, exchange_, report_);
+  std::unique_ptr<RecordStream> open(const ShuffleInput& input, std::size_t memory, const BlockMeter& meter) {
+    return open_reduce_input(input, memory, workspace_, *this, exchange_, report_, meter);
   }
 
   /// Gives `use` a stream for each of the task's shuffles.
@@ -148,7 +171,7 @@ class Attempt final : public Task, public TaskMemory {
     std::vector<std::unique_ptr<RecordStream>> owned;
     std::vector<RecordStream*> streams;
     for (const TaskInput& input : spec_.inputs)
-      streams.push_back(owned.emplace_back(open(std::get<ShuffleInput>(input), share_)).get());
+      streams.push_back(owned.emplace_back(open(std::get<ShuffleInput>(input), share_, meter_)).get());
     use(streams);
     for (const RecordStream* stream : streams) count(Builtin::REDUCE_INPUT_RECORDS, stream->count());
   }
@@ -208,6 +231,16 @@ class Attempt final : public Task, public TaskMemory {
   const std::size_t share_ = memory_share(spec_, workspace_);
   bool has_store_ = false;
 
+  Clock::time_point progress_due_ = Clock::now() + kProgressInterval;
+  std::size_t blocks_due_ = 0;
+  std::size_t blocks_read_ = 0;
+  const BlockMeter no_meter_ = [](std::size_t /*due*/, std::size_t /*read*/) {};
+  const BlockMeter meter_ = [this](std::size_t due, std::size_t read) {
+    blocks_due_ += due;
+    blocks_read_ += read;
+    show_progress();
+  };
+
   std::optional<SplitReader> files_;
   std::deque<MapOutput> shuffles_;
   std::map<ShuffleId, BatchWriter*> writers_;
@@ -222,6 +255,11 @@ void Scope::add_to_output(const std::string& /*path*/, const std::string& name) 
   throw Error(name + ": a combiner may run any number of times, so it cannot add a file to the output.");
 }
 
+void Scope::show_life() {
+  pulse.check();
+  show_progress();
+}
+
 const Scope* attempt_on_this_thread() { return running_here; }
 
 AttemptReport run_attempt(const TaskSpec& spec, Workspace& workspace, Exchange& exchange) {
@@ -233,8 +271,11 @@ AttemptReport run_attempt(const TaskSpec& spec, Workspace& workspace, Exchange& 
   try {
     attempt.run();
   } catch (...) {
-    return {spec.id, current_failure([&] { return attempt.failure_place(); })};
+    AttemptReport failed{spec.id, current_failure([&] { return attempt.failure_place(); })};
+    attempt.add_remarks(failed);
+    return failed;
   }
+  attempt.add_remarks(report);
   const auto elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - start);
   report.tally[is_reduce(spec) ? Builtin::MILLIS_REDUCES : Builtin::MILLIS_MAPS] +=
       static_cast<std::uint64_t>(elapsed.count());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "shuffle/batch.hpp"
+#include "task/task_spec.hpp"
 
 namespace mr::detail {
 
@@ -28,6 +29,8 @@ class Exchange {
 
   /// Waits until the store has been emptied for this attempt, which has that memory until it ends.
   virtual void borrow_store() = 0;
+
+  virtual void send_progress(const Progress& progress) = 0;
 };
 
 }  // namespace mr::detail

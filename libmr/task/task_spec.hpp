@@ -85,6 +85,7 @@ struct TaskSpec {
 struct ShuffleOutput {
   ShuffleId shuffle = 0;
   std::vector<RunSummary> runs;  ///< By sequence number.
+  std::vector<HotKey> hot_keys{};
 };
 
 struct TableUse {
@@ -104,6 +105,12 @@ struct AttemptReport {
   std::vector<std::string> settings_read{};  ///< By a worker process, so far.
   std::string log{};
   std::string status{};
+  std::uint64_t peak_memory = 0;
+};
+
+struct Progress {
+  AttemptReport so_far;
+  double share = 0;  ///< Of its input.
 };
 
 }  // namespace mr::detail

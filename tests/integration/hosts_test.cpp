@@ -130,7 +130,7 @@ TEST_F(HostFiles, AFullScratchDiskIsWorkedAround) {
 
   const Process::Ending ending = Process(sort).finish();
   ASSERT_EQ(ending.status, 0) << ending.err;
-  EXPECT_THAT(ending.err, HasSubstr("NUM_FAILED_MAPS"));
+  EXPECT_THAT(ending.err, HasSubstr("failed attempts"));
   EXPECT_TRUE(read_output(dir / "out") == expected);
 }
 

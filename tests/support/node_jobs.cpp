@@ -1,5 +1,6 @@
 // Joins `id,name,region` with `id,customer,cents`, sums by name and sorts. With `-D gate=DIR`, each worker writes its
-// process id there once it has joined a row, and waits for DIR/open.
+// process id there once it has joined a row, and waits for DIR/open. With `-D note=TEXT`, each task that
+// joins counts and logs that text, and with `-D fail=true` throws it.
 #include <mr/mr.hpp>
 #include <unistd.h>
 
@@ -22,10 +23,21 @@ struct Order {
 
 struct Gate {
   std::string directory;
-  bool is_open = directory.empty();
+  bool is_open = false;
 
-  void pass(const mr::Context& context) {
+  void pass(mr::Context& context) {
     if (std::exchange(is_open, true)) return;
+    const std::string note = context.config().get("note", "");
+    if (!note.empty()) {
+      ++context.counter("notes", note);
+      context.log(note);
+      context.set_status(note);
+    }
+    if (!directory.empty()) wait(context);
+    if (context.config().get("fail", false)) throw mr::Error(note);
+  }
+
+  void wait(const mr::Context& context) const {
     const std::ofstream arrival(directory + "/" + std::to_string(getpid()));
     while (!std::filesystem::exists(directory + "/open")) {
       std::this_thread::sleep_for(std::chrono::milliseconds(5));

@@ -183,7 +183,11 @@ int run(std::span<const char* const> arguments) try {
   const Invocation call = parse_arguments(arguments);
   if (!call.ignored.empty() && !call.options.quiet)
     fmt::print(stderr, "Note: without a JVM or YARN, these have no effect: {}.\n", fmt::join(call.ignored, ", "));
-  Session(call.options).run(build_job, call.spec);
+  Options options = call.options;
+  if (const auto name = call.spec.properties.find("mapreduce.job.name");
+      name != call.spec.properties.end() && options.name.empty())
+    options.name = name->second;
+  Session(options).run(build_job, call.spec);
   return 0;
 } catch (const Explained&) {
   return 0;

@@ -28,6 +28,12 @@ class Explained : public Error {
   Explained() : Error("the job was only explained.") {}
 };
 
+/// The job was cancelled through its handle, or by `mr job kill`.
+class Cancelled : public Error {
+ public:
+  Cancelled() : Error("the job was cancelled.") {}
+};
+
 /// Thrown by user code to have its task run again, up to four attempts in all.
 /// Any other exception fails the job at once, because it would only be thrown again.
 class TransientError : public Error {

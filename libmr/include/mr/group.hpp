@@ -3,6 +3,7 @@
 #include <mr/detail/key_order.hpp>
 #include <mr/detail/ownership.hpp>
 #include <mr/detail/sinks.hpp>
+#include <mr/detail/text_format.hpp>
 
 #include <iterator>
 
@@ -17,6 +18,12 @@ struct Grouping {
   KeyOrder order{};
   KeyHolds key_holds = KeyHolds::key;
 };
+
+template <class K, bool IsWholeKey = true>
+std::string describe_stored_key(std::string_view bytes) {
+  DecodedText text;
+  return describe(Decoder<Role::key>(bytes, text).read<K, IsWholeKey>());
+}
 
 /// Throws an Error that says so.
 [[noreturn]] void fail_second_pass();

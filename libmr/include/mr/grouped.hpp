@@ -233,6 +233,7 @@ class [[nodiscard]] Grouped {
   detail::Shuffle finished_shuffle() {
     if constexpr (kSortsValues) recipe_.sort_values_after(&detail::size_of_fields<K>);
     detail::Shuffle shuffle = recipe_.finish();
+    shuffle.describe_key = &detail::describe_stored_key<K, !kSortsValues>;
     if (recipe_.is_default()) pairs_.placement_.keep_in_place(*pairs_.plan_, shuffle);
     return shuffle;
   }

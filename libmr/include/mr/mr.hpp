@@ -8,6 +8,7 @@
 #include <mr/dataset.hpp>
 #include <mr/error.hpp>
 #include <mr/grouped.hpp>
+#include <mr/history.hpp>
 #include <mr/job.hpp>
 #include <mr/key_fields.hpp>
 #include <mr/keys.hpp>

@@ -79,7 +79,9 @@ struct Options {
 
   bool overwrite = false;                      ///< Replace an earlier job's output.
   std::optional<std::string> counters_file{};  ///< Where to write the totals as JSON.
-  bool quiet = false;                          ///< No closing summary on stderr.
+  bool quiet = false;                          ///< No progress and no summary on stderr.
+  bool history = true;                         ///< Keep a record of each job, for `mr job` and `mr ui`.
+  std::string name{};                          ///< Of the jobs in that record, in place of the program's.
   bool explain = false;                        ///< Print the stages to stdout, and run nothing.
   Shape shape{};
 

@@ -3,6 +3,7 @@
 
 #include <mr/job.hpp>
 #include <mr/options.hpp>
+#include <mr/running_job.hpp>
 
 #include <chrono>
 
@@ -51,6 +52,7 @@ void init(int argc, const char* const* argv, std::vector<NamedJob> jobs);
 
 /// What a successful job reports.
 struct Result {
+  std::string id;
   Counters counters;
   std::chrono::duration<double> elapsed{};
 };
@@ -68,6 +70,7 @@ class Session {
   explicit Session(Options options = {});
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
+  /// Waits for the jobs that were started. If an exception is on its way, they are cancelled first.
   ~Session();
 
   /// The settings, for the driver's own use.
@@ -77,25 +80,62 @@ class Session {
   /// Throws Error if the job fails, and then no output was made or changed.
   template <class R, class... Parameters>
   auto run(R (*job)(Job&, Parameters...), const std::remove_cvref_t<Parameters>&... arguments) {
-    const std::string encoded =
-        detail::encode_to_string<detail::Role::value>(std::tuple<std::remove_cvref_t<Parameters>...>(arguments...));
-    return with_value<R>([&](auto returned) {
-      return build_and_run(reinterpret_cast<detail::JobAddress>(job), detail::builder_of<R>(job, returned), encoded);
-    });
+    return prepare(job, arguments...)(enlist(reinterpret_cast<detail::JobAddress>(job)));
   }
 
   /// Runs a closure, which no other process could find again.
   template <std::invocable<Job&> Closure>
   requires std::is_class_v<Closure>
-  auto run(const Closure& job) {
-    return with_value<std::invoke_result_t<Closure, Job&>>([&](auto returned) {
-      return build_and_run(nullptr,
-                           [&](Job& plan, std::string_view /*arguments*/) { returned([&] { return job(plan); }); }, {});
-    });
+  auto run(const Closure& job) { return prepare(std::cref(job))(enlist(nullptr)); }
+
+  /// As `run`, but returns a RunningJob at once. The job begins when the session's earlier ones have ended.
+  template <class R, class... Parameters>
+  [[nodiscard]] auto start(R (*job)(Job&, Parameters...), const std::remove_cvref_t<Parameters>&... arguments) {
+    // A copy keeps a cached dataset alive.
+    return launch(
+        reinterpret_cast<detail::JobAddress>(job),
+        [work = prepare(job, arguments...), kept = std::tuple(arguments...)](const Turn& turn) { return work(turn); });
   }
+
+  template <std::invocable<Job&> Closure>
+  requires std::is_class_v<Closure>
+  [[nodiscard]] auto start(Closure job) { return launch(nullptr, prepare(std::move(job))); }
 
  private:
   struct State;
+  /// A job's place in the session's queue.
+  struct Place;
+  using Turn = std::shared_ptr<Place>;
+
+  template <class R, class... Parameters>
+  auto prepare(R (*job)(Job&, Parameters...), const std::remove_cvref_t<Parameters>&... arguments) {
+    using Arguments = std::tuple<std::remove_cvref_t<Parameters>...>;
+    return [this, job,
+            encoded = detail::encode_to_string<detail::Role::value>(Arguments(arguments...))](const Turn& turn) {
+      return with_value<R>(
+          [&](auto returned) { return build_and_run(*turn, detail::builder_of<R>(job, returned), encoded); });
+    };
+  }
+
+  template <class Closure>
+  requires std::is_class_v<Closure>
+  auto prepare(Closure job) {
+    return [this, job = std::move(job)](const Turn& turn) {
+      return with_value<std::invoke_result_t<Closure, Job&>>([&](auto returned) {
+        return build_and_run(
+            *turn, [&](Job& plan, std::string_view /*arguments*/) { returned([&] { return job(plan); }); }, {});
+      });
+    };
+  }
+
+  template <class Work>
+  auto launch(detail::JobAddress function, Work work) {
+    using Outcome = std::invoke_result_t<Work, Turn>;
+    const auto task = std::make_shared<std::packaged_task<Outcome(const Turn&)>>(std::move(work));
+    std::shared_future<Outcome> outcome = task->get_future();
+    return RunningJob<Outcome>(run_on_own_thread(enlist(function), [task](const Turn& turn) { (*task)(turn); }),
+                               std::move(outcome));
+  }
 
   /// Gives `run` a function through which to call the job function, and keeps what that returns.
   template <class R, class Run>
@@ -109,7 +149,9 @@ class Session {
     }
   }
 
-  Result build_and_run(detail::JobAddress function, detail::PlanBuilder builder, std::string arguments);
+  Turn enlist(detail::JobAddress function);
+  JobHandle run_on_own_thread(Turn turn, std::function<void(const Turn&)> work);
+  Result build_and_run(Place& place, detail::PlanBuilder builder, std::string arguments);
 
   std::unique_ptr<State> state_;
 };

@@ -94,8 +94,9 @@ struct Shuffle {
   bool shares_partitions = false;  ///< Other shuffles count on having as many.
   /// Its writers' tasks are already its partitions, if they are as many, so that no record has to move.
   bool in_place = false;
-  std::shared_ptr<KeptShuffle> kept{};           ///< If it outlives the job.
-  std::shared_ptr<const KeptShuffle> earlier{};  ///< If an earlier job wrote it.
+  std::shared_ptr<KeptShuffle> kept{};                      ///< If it outlives the job.
+  std::shared_ptr<const KeptShuffle> earlier{};             ///< If an earlier job wrote it.
+  std::string (*describe_key)(std::string_view) = nullptr;  ///< For people.
 };
 
 /// A node comes after its input, and the reader of a shuffle after its writers.

@@ -9,7 +9,8 @@ namespace mr::detail {
 /// How an attempt shows that and how it is getting on, and learns that it is no longer wanted. Thread-safe.
 class Pulse {
  public:
-  /// Cheap enough for every row.
+  /// Cheap enough for every row. True a few times a second.
+  [[nodiscard]] bool is_beat_due() const { return !has_beaten_.load(std::memory_order_relaxed); }
   void beat() { has_beaten_.store(true, std::memory_order_relaxed); }
   /// Throws if the attempt was cancelled.
   void check_wanted() const;
@@ -31,7 +32,7 @@ class Pulse {
   static constexpr std::size_t kLogBytes = 16 << 10;
 
  private:
-  // Written for every row, so it shares its cache line with nothing else.
+  // Read for every row, so it shares its cache line with nothing else.
   alignas(64) std::atomic<bool> has_beaten_ = true;
   std::atomic<bool> is_cancelled_ = false;
   mutable std::mutex mutex_;

@@ -29,7 +29,8 @@ class GroupReader {
   std::uint64_t for_each(Scope& scope, RecordStream& records, Reduce reduce) {
     std::uint64_t count = 0;
     for (; records.peek() != nullptr; ++count) {
-      scope.pulse.beat();
+      if (scope.pulse.is_beat_due()) [[unlikely]]
+        scope.show_life();
       open(scope, records, true);
       DecodedText text;
       const K key = group_.decode_key(key_bytes(), text);

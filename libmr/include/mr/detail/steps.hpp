@@ -134,7 +134,8 @@ class FusedChain final : public Receiver<In> {
     Pulse& pulse = scope_of(context_).pulse;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       position = i;
-      pulse.beat();
+      if (pulse.is_beat_due()) [[unlikely]]
+        scope_of(context_).show_life();
       if constexpr (kChecksViews<In>) {
         if (scope_of(context_).job.check_views) {
           From<0>{*this}(std::as_const(std::make_unique<Kept<In>>(rows[i])->value));

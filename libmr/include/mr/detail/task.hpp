@@ -65,6 +65,8 @@ class Scope {
   virtual void add_to_output(const std::string& path, const std::string& name);
   /// Tells the driver how far the attempt is, unless it has just been told.
   virtual void show_progress() {}
+  /// For when the pulse is due a beat. Throws if the attempt was cancelled.
+  [[gnu::cold]] void show_life();
 
   const AttemptId id;
   const std::uint32_t tasks;

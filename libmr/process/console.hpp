@@ -1,0 +1,18 @@
+/// What libmr says to the person who runs it. Thread-safe.
+#pragma once
+
+#include <cstdio>
+#include <string>
+
+namespace mr::detail {
+
+/// A stream that is closed or full, or that nobody reads any more, ends neither a job nor a node.
+void report(const std::string& text, std::FILE* to = stderr);
+
+/// How many lines a footer may have. None unless stderr is a terminal and this process is in its foreground.
+std::size_t footer_rows();
+
+/// Shows whole lines below all that is reported, in place of the last ones.
+void show_footer(const std::string& lines);
+
+}  // namespace mr::detail
