@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 # Cap'n Proto's package needs C to be enabled.
-project(libmr VERSION 0.1.0 LANGUAGES C CXX)
+project(libmr VERSION 0.1.0 DESCRIPTION "MapReduce and dataflow as a plain C++20 library" LANGUAGES C CXX)
 
 option(MR_BUILD_APPS "Build the example jobs" ${PROJECT_IS_TOP_LEVEL})
 option(MR_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -30,6 +30,12 @@ if(MR_UNITY)
 endif()
 
 include(cmake/dependencies.cmake)
+# Only building it takes these.
+find_package(CapnProto CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+mr_find_dependency(curl curl/curl.h)
+mr_find_dependency(highway hwy/highway.h)
+mr_find_dependency(xxhash xxhash.h)
 
 add_subdirectory(libmr)
 add_subdirectory(schemas)
@@ -43,4 +49,7 @@ endif()
 if(MR_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
 endif()

@@ -10,6 +10,7 @@
 #include "schedule/scheduler.hpp"
 #include "shuffle/batch.hpp"
 #include "side_data/side_cache.hpp"
+#include "storage/s3/account.hpp"
 
 namespace mr::actors {
 
@@ -66,6 +67,7 @@ struct JobSpec {
   std::vector<InputFile> inputs{};
   Settings workspaces{};
   std::string id{};
+  std::optional<s3::Account> s3_account{};
 };
 
 struct JobAnswer {
@@ -119,6 +121,7 @@ struct WorkerSetup {
   std::string scratch{};
   std::string host{};
   PortRange ports{};
+  std::uint64_t cache_size = 0;
 };
 
 struct StartWorker {

@@ -9,9 +9,8 @@
 
 #include <array>
 #include <csignal>
-#include <cstring>
+#include <thread>
 
-#include "process/console.hpp"
 #include "process/spawn.hpp"
 #include "worker/worker_entry.hpp"
 
@@ -51,8 +50,7 @@ WorkerProcess::WorkerProcess(const Program& program, const WorkerSetup& setup) {
     auto [ours, theirs] = socket_pair();
     auto [from_stderr, to_stderr] = pipe_ends("a worker");
     write_message(ours.descriptor(), setup);
-    stderr_reader_ = std::jthread(
-        [this, pipe = std::move(from_stderr)](const std::stop_token& stop) { pass_on_stderr(stop, pipe); });
+    stderr_.start(std::move(from_stderr));
     pid_ = spawn_worker(program, theirs, to_stderr);
     setup_socket.emplace(std::move(ours));
   }
@@ -88,27 +86,8 @@ Loss WorkerProcess::autopsy() {
   if (WIFEXITED(status) && WEXITSTATUS(status) == kDriverIsGone) return {};
   signal_ = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   std::string cause = fmt::format("it {}.", describe_ending(status));
-  while (stderr_tail_.ends_with('\n')) stderr_tail_.pop_back();
-  if (!stderr_tail_.empty()) cause += " Its stderr ended with:\n" + stderr_tail_;
+  if (const std::string tail = stderr_.finish(); !tail.empty()) cause += " Its stderr ended with:\n" + tail;
   return {true, std::move(cause)};
-}
-
-void WorkerProcess::pass_on_stderr(const std::stop_token& stop, const File& pipe) {
-  constexpr std::size_t kTailBytes = 4 << 10;
-  constexpr int kStopCheckMs = 50;
-  std::array<char, 1 << 16> buffer{};
-  // A child of the worker may keep the pipe open. What the worker wrote is all there by the time of the stop.
-  for (bool is_last = false; !is_last;) {
-    is_last = stop.stop_requested();
-    pollfd readable{pipe.descriptor(), POLLIN, 0};
-    if (poll(&readable, 1, is_last ? 0 : kStopCheckMs) != 1) continue;
-    const ssize_t count = TEMP_FAILURE_RETRY(read(pipe.descriptor(), buffer.data(), buffer.size()));
-    if (count <= 0) return;
-    const std::string text(buffer.data(), static_cast<std::size_t>(count));
-    report(text);
-    stderr_tail_ += text;
-    stderr_tail_.erase(0, stderr_tail_.size() - std::min(stderr_tail_.size(), kTailBytes));
-  }
 }
 
 void WorkerProcess::end() {
@@ -116,7 +95,7 @@ void WorkerProcess::end() {
     kill(pid, SIGKILL);
     TEMP_FAILURE_RETRY(waitpid(pid, nullptr, 0));
   }
-  stderr_reader_ = {};
+  stderr_.finish();
 }
 
 }  // namespace mr::actors

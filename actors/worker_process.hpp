@@ -2,9 +2,8 @@
 
 #include <sys/types.h>
 
-#include <thread>
-
 #include "messages.hpp"
+#include "stderr_relay.hpp"
 
 namespace mr::actors {
 
@@ -30,14 +29,12 @@ class WorkerProcess {
   [[nodiscard]] Loss autopsy();
 
  private:
-  void pass_on_stderr(const std::stop_token& stop, const File& pipe);
   void end();
 
   pid_t pid_ = 0;  ///< Until it is reaped.
   int signal_ = 0;
   WorkerJoined joined_;
-  std::string stderr_tail_;  ///< The reader's, until that is joined.
-  std::jthread stderr_reader_;
+  StderrRelay stderr_;
 };
 
 }  // namespace mr::actors

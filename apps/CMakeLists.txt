@@ -1,7 +1,12 @@
+mr_find_dependency(kj_async kj/async.h libkj-async.a kj-async)
+mr_find_dependency(kj_http kj/compat/http.h libkj-http.a kj-http)
+target_link_libraries(mr_deps::kj_async INTERFACE mr_deps::kj)
+target_link_libraries(mr_deps::kj_http INTERFACE mr_deps::kj_async)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS mr/*.cpp)
 add_executable(mr ${sources})
 target_include_directories(mr PRIVATE mr ${PROJECT_SOURCE_DIR}/actors ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(mr PRIVATE mr::mr mr_engine CLI11::CLI11 OpenSSL::Crypto deps::kj_http deps::pugixml deps::re2)
+target_link_libraries(mr PRIVATE mr::mr mr_engine CLI11::CLI11 OpenSSL::Crypto mr_deps::kj_http mr_deps::pugixml mr_deps::re2)
 
 # The web page becomes one string literal.
 file(GLOB page_files CONFIGURE_DEPENDS mr/ui/page/*)

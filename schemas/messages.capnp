@@ -347,6 +347,7 @@ struct InputFile {
     # What the driver saw. A file that differs fails the job.
     size @4 :UInt64;
     modifiedNs @5 :Int64;
+    tag @9 :Data;
   }
 
   encoding @6 :Data;  # Empty for UTF-8.
@@ -382,6 +383,16 @@ struct JobSpec {
   workspaces @12 :List(Setting);  # By output.
 
   id @13 :Data;
+  s3 @14 :S3Account;  # If the driver has used one.
+
+  struct S3Account {
+    endpoint @0 :Data;
+    region @1 :Data;
+    keyId @2 :Data;
+    secret @3 :Data;
+    sessionToken @4 :Data;
+    caBundle @5 :Data;
+  }
 }
 
 struct JobAnswer {
@@ -455,6 +466,12 @@ struct TaskSpec {
   struct FileTarget {
     output @0 :UInt32;
     path @1 :Data;
+    part @2 :PartName;  # Absent while an earlier stage that may write to the output has no shape.
+  }
+
+  struct PartName {
+    prefix @0 :Data;
+    number @1 :UInt64;
   }
 
   struct Probe {
@@ -510,13 +527,7 @@ struct AttemptReport {
     number @1 :UInt32;
     folder @2 :Data;
     suffix @3 :Data;
-    kind @4 :Kind;
-
-    enum Kind {
-      part @0;     # It becomes FOLDER/part-r-00000SUFFIX in its output.
-      leftOut @1;  # It takes a part's number, and does not exist.
-      named @2;    # It becomes FOLDER/SUFFIX.
-    }
+    isPart @4 :Bool;  # Then it becomes FOLDER/part-r-00000SUFFIX in its output, and otherwise FOLDER/SUFFIX.
   }
 
   struct ShuffleOutput {
@@ -581,6 +592,7 @@ struct SideFile {
   path @0 :Data;  # On the driver's host. A node uses it only in messages.
   isArchive @1 :Bool;
   content @2 :Data;  # Its kind and its hash, in lower-case letters, digits and dashes.
+  origin @3 :Data;   # As the user named it.
 }
 
 struct Lease {
@@ -619,11 +631,13 @@ struct WorkerSetup {
     first @11 :UInt16;
     last @12 :UInt16;
   }
+
+  cacheSize @13 :UInt64;  # For the node of a Slurm step, which has no options of its own.
 }
 
 struct StartWorker {
   name @0 :Data;     # Of the program, for people.
-  program @1 :Data;  # Its content, and that of each library by file name. All are leased.
+  program @1 :Data;  # Its content, and that of each library by file name. All are leased. Empty for the node's own.
   libraries @2 :List(Setting);
   setup @3 :WorkerSetup;
 }

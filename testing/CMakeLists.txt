@@ -1,7 +1,7 @@
 find_package(GTest CONFIG REQUIRED)
 
 add_library(mr_testing STATIC cluster.cpp files.cpp testing.cpp)
-target_include_directories(mr_testing PUBLIC include)
+target_include_directories(mr_testing PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(mr_testing PUBLIC mr::mr GTest::gmock PRIVATE Boost::filesystem fmt::fmt)
 add_library(mr::testing ALIAS mr_testing)
 

@@ -31,9 +31,13 @@ add_dependencies(integration-tests examples mr node-jobs)
 
 if(NOT MR_SANITIZE)
   add_subdirectory(threads)
-  add_test(NAME Browser COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/browser/page_test.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-  set_tests_properties(Browser PROPERTIES SKIP_RETURN_CODE 77)
-endif()
+  endif()
+
+# Each of these starts a server or a browser, and skips itself where that is not installed.
+foreach(service page s3 slurm)
+  add_test(NAME Services.${service} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/services/${service}_test.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  set_tests_properties(Services.${service} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT PYTHONDONTWRITEBYTECODE=1 COST 30)
+endforeach()
 
 # Each case of this file is a mistake, whose compiler error has to say what the line's comment says.
 set(mistakes ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/mistakes.cpp)

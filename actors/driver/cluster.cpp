@@ -20,7 +20,8 @@ WorkerSetup setup_of(const Options& options) {
           .peer_timeout = options.peer_timeout,
           .task_timeout = options.task_timeout,
           .tiny_buffers = options.shape.tiny_buffers,
-          .scratch = boost::filesystem::absolute(options.scratch.value()).string()};
+          .scratch = boost::filesystem::absolute(options.scratch.value()).string(),
+          .cache_size = options.cache_size};
 }
 
 template <class Map>
@@ -53,6 +54,8 @@ void Cluster::add_remote_seats() {
   context_->setup.credentials = *session_credentials_;
   for (std::uint32_t number = 1; number <= options_.workers.value_or(0); ++number)
     seats_.push_back({fmt::format("worker {}", number), child_process(*context_)});
+  for (const AllocatedNode& node : options_.slurm ? allocated_nodes() : std::vector<AllocatedNode>())
+    seats_.push_back({"node " + node.name, slurm_node(*context_, node)});
   if (options_.nodes.empty()) return;
   nodes_.emplace(load_credentials(options_.credentials.value(), ClusterRole::driver), options_.peer_timeout);
   shipment_.emplace(options_.libs);

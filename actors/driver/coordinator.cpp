@@ -40,12 +40,9 @@ class Coordinator {
     reporter_.update_all();
     if (scheduler_.failure()) throw RelayedFailure(*scheduler_.failure());
     for (const AttemptId& attempt : scheduler_.committed()) {
-      const bool is_map = scheduler_.shape().stage(attempt.stage).reads.empty();
-      job_.outputs.commit(attempt,
-                          plan_.has_plain_part_names ? "part-"
-                          : is_map                   ? "part-m-"
-                                                     : "part-r-",
-                          scheduler_.files_of(attempt));
+      job_.outputs.commit(
+          attempt, [&](OutputId output) { return scheduler_.shape().part_of(task_of(attempt), output).value(); },
+          scheduler_.files_of(attempt));
     }
     return scheduler_.totals();
   }

@@ -1,6 +1,8 @@
 /// The places where a worker can run.
 #pragma once
 
+#include "options/allocation.hpp"
+#include "process/spawn.hpp"
 #include "worker/launcher.hpp"
 
 namespace mr::actors {
@@ -37,9 +39,7 @@ struct HostContext {
   MemoryPool& pool;
 };
 
-/// The name of this program, and a path by which it can be read even if it was replaced.
 std::string program_name();
-inline constexpr const char* kThisProgram = "/proc/self/exe";
 
 Host this_process(Worker& worker, const Options& options, FindJob find_job);
 Host child_process(const HostContext& context);
@@ -54,5 +54,6 @@ struct Shipment {
 };
 
 Host remote_node(const HostContext& context, const Network& nodes, Endpoint node, const Shipment& shipment);
+Host slurm_node(const HostContext& context, AllocatedNode node);
 
 }  // namespace mr::actors

@@ -48,9 +48,13 @@ std::vector<SideFileList> side_files_of(const Plan& plan, const Options& options
 /// Nodes can read a pipe only as a copy on shared storage, where the output is known to be.
 MakeSpool spool_beside(const JobOutputs& outputs) {
   return [&outputs, count = 0]() mutable {
-    if (outputs.workspaces().empty())
-      throw Error("nodes cannot read a pipe in a job that writes no output.\nSave it as a file that all hosts share.");
-    const std::string path = fmt::format("{}/pipe-{}", outputs.workspaces().front(), count++);
+    const std::vector<std::string> workspaces = outputs.workspaces();
+    const auto shared = std::ranges::find_if_not(workspaces, is_in_s3);
+    if (shared == workspaces.end())
+      throw Error(
+          "nodes cannot read a pipe in a job that writes to no shared directory.\nSave it as a file that all hosts "
+          "share.");
+    const std::string path = fmt::format("{}/pipe-{}", *shared, count++);
     return Spool{File(path, O_WRONLY | O_CREAT | O_EXCL, path), path};
   };
 }
@@ -109,20 +113,24 @@ struct Session::State {
     }
     if (options.is_distributed() && job.spec().name.empty())
       throw UsageError("a worker could not find this job.\nMake it a function, and pass that to mr::init or mr::main.");
-    const std::map<std::string, SideFile> side_files = resolve_side_files(side_files_of(plan, options));
+    std::list<Spool> downloads;
+    const std::map<std::string, SideFile> side_files =
+        resolve_side_files(side_files_of(plan, options),
+                           [&]() -> const Spool& { return downloads.emplace_back(spool_in(*options.scratch)()); });
     std::vector<std::vector<InputFile>> inputs = sources.files;
-    for (const auto& [name, file] : side_files) inputs.push_back({{file.path, file.path}});
+    for (const auto& [name, file] : side_files) inputs.push_back({{file.origin, file.path}});
     if (options.counters_file) check_not_an_input(*options.counters_file, inputs);
     JobOutputs outputs = checking_paths(
         [&] { return JobOutputs(plan.outputs, options.overwrite ? IfExists::replace : IfExists::refuse, inputs); });
-    if (!options.nodes.empty()) outputs.open_to_parents_writers();
+    if (options.is_on_nodes()) outputs.open_to_parents_writers();
     const std::vector<Spool> spools =
         prepare_inputs(sources.files, options.is_distributed() ? Readers::other_processes : Readers::this_process,
-                       options.nodes.empty() ? spool_in(*options.scratch) : spool_beside(outputs));
+                       options.is_on_nodes() ? spool_beside(outputs) : spool_in(*options.scratch));
     sources.count_lines(plan);
     JobSpec spec = completed(job.spec(), plan, sources, side_files, outputs);
     spec.number = ++jobs_run;
     spec.id = monitor.id();
+    if (options.is_distributed()) spec.s3_account = s3::account_for_workers();
     spec.check_views = options.shape.check_views;
     spec.compression = options.compress;
     spec.max_bad_records = options.max_bad_records;

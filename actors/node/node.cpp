@@ -11,12 +11,6 @@
 #include "storage/staging_area.hpp"
 
 namespace mr::actors {
-namespace {
-
-/// A node gets no records, only requests and chunks of files.
-constexpr std::size_t kLargestFrame = 16 << 20;
-
-}  // namespace
 
 void run_node(NodeOptions options) {
   Options& resources = options.resources;
@@ -28,15 +22,10 @@ void run_node(NodeOptions options) {
   allow_many_open_files();
   Listener listener(network, options.listen.host, {options.listen.port, options.listen.port});
   NodeCapacity capacity(*resources.threads, *resources.memory);
-  MemoryPool pool(kLargestFrame);
+  MemoryPool pool(kLargestNodeFrame);
   ActorSystem system;
   report(fmt::format("Listening on {} with {} threads and {}M of memory.\n",
                      to_string({options.listen.host, listener.port()}), *resources.threads, *resources.memory >> 20));
-  const auto serve = [&](Self& self, std::unique_ptr<TlsStream> stream) {
-    Channel channel(std::move(stream), pool);
-    channel.limit_frames(kLargestFrame);
-    run_tenant(self, std::move(channel), options, capacity);
-  };
   const auto surviving = [](const std::function<void()>& work) {
     try {
       work();
@@ -47,14 +36,14 @@ void run_node(NodeOptions options) {
   while (true) {
     surviving([&] {
       system.self().spawn([&, stream = std::make_shared<std::unique_ptr<TlsStream>>(listener.accept())](Self& self) {
-        surviving([&] { serve(self, std::move(*stream)); });
+        surviving([&] { run_tenant(self, Channel(std::move(*stream), pool), options, capacity); });
       });
     });
   }
 }
 
 NodeStatus status_of(const Network& network, const Endpoint& node) {
-  MemoryPool pool(kLargestFrame);
+  MemoryPool pool(kLargestNodeFrame);
   Channel channel = Channel::dial(network, node, pool);
   channel.send(to_frame(StatusQuery{}));
   return expect<NodeStatus>(from_frame(channel.receive()));

@@ -5,10 +5,9 @@
 namespace mr::actors {
 
 NodeCapacity::Share::Share(NodeCapacity& node, std::uint32_t threads, std::uint64_t memory) : node_(node) {
-  constexpr std::uint32_t kUsualJobs = 4;
   const Claim claim{
       threads == 0 ? node.threads_ : std::min(threads, node.threads_),
-      std::max(memory == 0 ? node.memory_ / std::min(node.threads_, kUsualJobs) : memory, Options::kMinMemory)};
+      std::max(memory == 0 ? node.memory_ / std::min(node.threads_, node.usual_jobs_) : memory, Options::kMinMemory)};
   if (claim.memory > node.memory_)
     throw Error(
         fmt::format("it has {}M of memory for all jobs.\nLower --memory, which is for each node.", node.memory_ >> 20));

@@ -36,14 +36,16 @@ class NodeCapacity {
     std::list<Claim>::iterator claim_;
   };
 
-  NodeCapacity(std::uint32_t threads, std::uint64_t memory)
-      : threads_(threads), memory_(memory), free_memory_(memory) {}
+  /// By default, a worker gets so much memory that `usual_jobs` of them fit.
+  NodeCapacity(std::uint32_t threads, std::uint64_t memory, std::uint32_t usual_jobs = 4)
+      : threads_(threads), memory_(memory), usual_jobs_(usual_jobs), free_memory_(memory) {}
 
   [[nodiscard]] NodeStatus status();
 
  private:
   const std::uint32_t threads_;
   const std::uint64_t memory_;
+  const std::uint32_t usual_jobs_;
   std::mutex mutex_;
   std::uint64_t free_memory_;
   std::list<Claim> claims_;  ///< Those for fewer threads first.

@@ -3,6 +3,7 @@
 #include <boost/filesystem/operations.hpp>
 
 #include "link.hpp"
+#include "process/spawn.hpp"
 #include "side_data/side_leases.hpp"
 #include "storage/staging_area.hpp"
 #include "worker_process.hpp"
@@ -68,9 +69,10 @@ class Tenant {
     setup.scratch = scratch();
     setup.host = options_.listen.host;
     setup.ports = options_.worker_ports;
-    worker_.emplace(WorkerProcess::Program{SideCache::path_of(scratch(), start.program), start.name,
-                                           link_libraries(start.libraries)},
-                    setup);
+    worker_.emplace(
+        WorkerProcess::Program{start.program.empty() ? kThisProgram : SideCache::path_of(scratch(), start.program),
+                               start.name, link_libraries(start.libraries)},
+        setup);
     WorkerJoined joined = worker_->joined();
     joined.slots = slots_ = share_->slots();
     self_.send(driver_.out(), joined);
@@ -107,6 +109,7 @@ class Tenant {
 }  // namespace
 
 void run_tenant(Self& self, Channel channel, const NodeOptions& options, NodeCapacity& capacity) {
+  channel.limit_frames(kLargestNodeFrame);
   Tenant(self, std::move(channel), options, capacity).run();
 }
 

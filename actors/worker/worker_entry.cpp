@@ -9,8 +9,10 @@
 
 #include "link.hpp"
 #include "network/listener.hpp"
+#include "node/step_node.hpp"
 #include "options/machine.hpp"
 #include "process/console.hpp"
+#include "storage/store.hpp"
 #include "worker/last_words.hpp"
 #include "worker/launcher.hpp"
 #include "worker/shuffle.hpp"
@@ -34,6 +36,10 @@ void check_shared_files(const JobSpec& spec) {
   };
   struct stat status {};
   for (const InputFile& input : spec.inputs) {
+    if (is_in_s3(input.path)) {
+      if (file_at(input.path).version != input.version) fail_input_changed(input);
+      continue;
+    }
     errno = 0;
     if (stat(input.path.c_str(), &status) != 0 || access(input.path.c_str(), R_OK) != 0)
       refuse(fmt::format("cannot read the input {}: {}.", input.path, std::generic_category().message(errno)));
@@ -41,7 +47,7 @@ void check_shared_files(const JobSpec& spec) {
       refuse(fmt::format("{} is not the file that the driver sees: its size or time differs.", input.path));
   }
   for (const auto& [output, workspace] : spec.workspaces) {
-    if (access(workspace.c_str(), W_OK | X_OK) != 0)
+    if (!is_in_s3(workspace) && access(workspace.c_str(), W_OK | X_OK) != 0)
       refuse(fmt::format("cannot write the output {}: {}: {}.", output, workspace,
                          std::generic_category().message(errno)));
   }
@@ -59,6 +65,7 @@ std::shared_ptr<const BuiltJob> rebuild(const JobSpec& spec) {
     throw Error(fmt::format("the worker knows no job \"{}\".\nPass its function to mr::init.", spec.name));
   // The engine's own paths are absolute, so a host may lack the directory.
   [[maybe_unused]] const int ignored = chdir(spec.directory.c_str());
+  if (spec.s3_account) s3::adopt_account(*spec.s3_account);
   check_shared_files(spec);
   const auto rebuilt = std::make_shared<const Rebuilt>(*job, spec);
   if (rebuilt->built.spec().fingerprint == spec.fingerprint) return {rebuilt, &rebuilt->built};
@@ -131,6 +138,7 @@ bool was_init_called() { return registry().has_value(); }
 void init(int argc, const char* const* argv, std::vector<NamedJob> jobs) {
   actors::registry() = std::move(jobs);
   if (argc == 2 && argv[1] == actors::kWorkerFlag) actors::run_worker_process();
+  if (argc == 2 && argv[1] == actors::kStepNodeFlag) actors::run_step_node();
 }
 
 }  // namespace mr

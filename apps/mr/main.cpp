@@ -16,6 +16,7 @@ int main(int argc, char** argv) try {
   if (argc > 1 && argv[1] == std::string_view("streaming")) return mr::streaming::run({argv + 2, argv + argc});
   CLI::App tool("Runs Streaming jobs, shows libmr's jobs and their files, and runs the nodes of a cluster.", "mr");
   tool.require_subcommand(1);
+  mr::detail::add_version(tool);
   tool.add_subcommand("streaming", "Run a Hadoop Streaming job; see mr streaming -help");
   mr::tool::add_file_commands(tool);
   mr::tool::add_job_commands(tool);

@@ -175,22 +175,16 @@ class BytesReadAhead final : public ByteReader {
 
 }  // namespace
 
-StoredBytes::StoredBytes(const InputFile& input, Pulse& pulse) : input_(input), file_(input.open()), pulse_(pulse) {
+StoredBytes::StoredBytes(const InputFile& input, Pulse& pulse, ReadAhead ahead)
+    : file_(store_of(input.path).open(input, pulse, ahead)), pulse_(pulse) {
   check_unchanged();
 }
 
 std::size_t StoredBytes::read(std::span<char> into) {
   pulse_.check();
-  const std::size_t count = input_.is_stream ? file_.read_stream(into, pulse_) : file_.read_at(offset, into);
+  const std::size_t count = file_->read_at(offset, into);
   offset += count;
   return count;
-}
-
-void StoredBytes::check_unchanged() const {
-  if (input_.is_stream || file_.version() == input_.version) return;
-  throw PlacedError(
-      input_.name +
-      ": the file changed while the job was reading it.\nRun the job on a copy, or when the file is complete.");
 }
 
 std::unique_ptr<ByteReader> decompressed(ByteReader& stored, Compression codec) {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "storage/input_files.hpp"
+#include "storage/store.hpp"
 
 namespace mr::detail {
 
@@ -21,18 +21,17 @@ class ByteReader {
 /// A file's bytes as they are stored.
 class StoredBytes final : public ByteReader {
  public:
-  StoredBytes(const InputFile& input, Pulse& pulse);
+  StoredBytes(const InputFile& input, Pulse& pulse, ReadAhead ahead = {});
 
   std::size_t read(std::span<char> into) override;
 
   /// Throws if the file is not the one that the job began with.
-  void check_unchanged() const;
+  void check_unchanged() const { file_->check_unchanged(); }
 
   std::atomic<std::uint64_t> offset = 0;  ///< A thread that reads ahead moves it.
 
  private:
-  const InputFile& input_;
-  File file_;
+  std::unique_ptr<FileReader> file_;
   Pulse& pulse_;
 };
 

@@ -15,7 +15,8 @@ constexpr std::size_t kReadBytes = 256 << 10;  // Stays in the second-level cach
 FileCursor::FileCursor(const Segment& segment, TaskMemory& memory, Pulse& pulse)
     : segment_(segment),
       memory_(memory),
-      stored_(segment.file, pulse),
+      stored_(segment.file, pulse,
+              {segment.file.is_plain() ? segment.end : Segment::kToTheEnd, memory.limits().slot_bytes / 8}),
       buffer_(memory.allocate(kReadBytes + kReadBytes / 4)),
       unread_(buffer_.view().substr(0, 0)) {
   open_layers();

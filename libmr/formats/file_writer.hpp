@@ -6,15 +6,15 @@
 
 #include "codecs/codec.hpp"
 #include "memory/task_memory.hpp"
-#include "storage/file.hpp"
+#include "storage/store.hpp"
 
 namespace mr::detail {
 
 /// Writes a new file through a buffer and a codec. It takes text, so `reserve` is for small sizes.
 class FileWriter final : public OutputFile {
  public:
-  /// Errors are reported under `name`. `finished` gets the stored size.
-  FileWriter(const std::string& path, std::string name, Compression codec, TaskMemory& memory, Pulse& pulse,
+  /// `finished` gets the stored size.
+  FileWriter(const NewFileSpec& file, Compression codec, TaskMemory& memory, Pulse& pulse,
              std::function<void(std::uint64_t)> finished);
 
   [[nodiscard]] std::uint64_t offset() const override {
@@ -26,7 +26,7 @@ class FileWriter final : public OutputFile {
   void make_room(std::size_t /*size*/) override { flush(false); }
   void flush(bool is_last);
 
-  File file_;
+  std::unique_ptr<NewFile> file_;
   Buffer buffer_;
   std::unique_ptr<Compressor> compressor_;
   std::string compressed_;
@@ -34,7 +34,6 @@ class FileWriter final : public OutputFile {
   std::function<void(std::uint64_t)> finished_;
   std::uint64_t flushed_ = 0;
   std::uint64_t written_ = 0;
-  std::uint64_t written_back_ = 0;
 };
 
 }  // namespace mr::detail

@@ -7,9 +7,6 @@
 #include <mr/detail/hash.hpp>
 #include <mr/split_points.hpp>
 
-#include <fstream>
-#include <sstream>
-
 #include "storage/input_files.hpp"
 
 namespace mr::detail {
@@ -56,9 +53,9 @@ std::vector<std::string> read_split_points(const std::string& path, const std::s
   constexpr std::uint64_t kLargestFile = 256 << 20;
   try {
     if (files.size() != 1 || files[0].version.size > kLargestFile) throw std::invalid_argument("files");
-    const std::ifstream in(files[0].path);
-    if (!in) throw Error("the split points cannot be opened.");
-    return parse((std::ostringstream() << in.rdbuf()).str(), type);
+    std::string text;
+    read_stored(files[0], [&text](std::string_view bytes) { text += bytes; });
+    return parse(text, type);
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", path, error.what()));
   } catch (const std::exception&) {

@@ -27,7 +27,7 @@ void Reporter::update_all() {
   JobDetails details = recorder_.details(now);
   for (const auto& [name, file] : side_files_) {
     const SideReferences::Use use = references_.use_of(file.content);
-    details.side_data.push_back({name, file.path, use.attempts, use.most_attempts, use.workers});
+    details.side_data.push_back({name, file.origin, use.attempts, use.most_attempts, use.workers});
   }
   std::vector<std::string> hints = hints_for(stages, details, recorder_.unsplittable_files());
   monitor_.with_record([&](JobRecord& record) {

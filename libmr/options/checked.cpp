@@ -33,7 +33,10 @@ void require(bool holds, const std::string& complaint) {
 void check_cluster(const Options& options) {
   require(options.workers != 0U && options.workers <= Options::kMaxWorkers,
           fmt::format("--workers goes from 1 to {}.", Options::kMaxWorkers));
-  require(!options.workers || options.nodes.empty(), "give --workers or --nodes, not both.");
+  require((options.workers ? 1 : 0) + (options.slurm ? 1 : 0) + (options.nodes.empty() ? 0 : 1) <= 1,
+          "give only one of --workers, --nodes and --slurm.");
+  require(!options.slurm || options.libs.empty(),
+          "with --slurm, each node loads the program and its libraries from shared storage, so there is no --libs.");
   require(options.nodes.empty() || options.credentials,
           "--nodes needs --credentials DIR, which `mr cluster init DIR` makes.");
   require(options.peer_timeout >= std::chrono::seconds(1), "--peer-timeout is at least 1 second.");
@@ -67,9 +70,9 @@ Options checked(Options options) {
   check_cluster(options);
   // Nodes have their own defaults.
   const std::uint32_t workers = options.workers.value_or(1);
-  if (!options.threads && options.nodes.empty())
+  if (!options.threads && !options.is_on_nodes())
     options.threads = std::clamp(available_threads() / workers, 1U, Options::kMaxThreads);
-  if (!options.memory && options.nodes.empty())
+  if (!options.memory && !options.is_on_nodes())
     options.memory = std::max(available_memory() / 2 / workers, Options::kMinMemory);
   require(options.threads != 0U && options.threads <= Options::kMaxThreads,
           fmt::format("--threads goes from 1 to {}.", Options::kMaxThreads));

@@ -25,6 +25,8 @@ std::vector<std::string> paths_among(std::vector<std::string> arguments) {
 
 }  // namespace
 
+std::string_view version() { return MR_VERSION; }
+
 Options parse_command_line(int argc, const char* const* argv) {
   Options options;
   std::vector<std::string> settings;
@@ -54,6 +56,7 @@ Options parse_command_line(int argc, const char* const* argv) {
   detail::add_size(app, "--cache-size", options.cache_size, "Side data to keep between jobs (default: 10G)");
   detail::add_count(app, "--workers", options.workers, "Run on that many worker processes of this host");
   detail::add_list(app, "--nodes", options.nodes, "HOST:PORT,...", "Run on these `mr node` daemons");
+  app.add_flag("--slurm", options.slurm, "Run on the nodes of this Slurm allocation");
   app.add_option("--credentials", options.credentials, "For --nodes: what `mr cluster init` made")->type_name("DIR");
   detail::add_list(app, "--libs", options.libs, "PATH,...", "Shared libraries that the nodes lack");
   detail::add_seconds(app, "--peer-timeout", options.peer_timeout,
@@ -69,14 +72,14 @@ Options parse_command_line(int argc, const char* const* argv) {
   app.add_flag_callback(
       "--no-history", [&] { options.history = false; }, "Keep no record of the job");
   app.add_flag("--quiet", options.quiet, "Print no progress and no summary");
+  detail::add_version(app);
   // The paths are taken as they come: a positional option would read a glob such as [ab]*[cd] as a list.
   app.allow_extras();
   app.formatter(std::make_shared<JobFormatter>());
   try {
     app.parse(argc, argv);
-  } catch (const CLI::CallForHelp&) {
-    fmt::print("{}", app.help());
-    std::exit(0);  // NOLINT(concurrency-mt-unsafe): no thread has started
+  } catch (const CLI::Success& request) {
+    std::exit(app.exit(request));  // NOLINT(concurrency-mt-unsafe): no thread has started
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }

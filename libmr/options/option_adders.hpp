@@ -4,6 +4,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <mr/options.hpp>
 
 #include <chrono>
 
@@ -33,6 +34,8 @@ inline void add_seconds(CLI::App& app, const char* name, std::chrono::millisecon
   };
   app.add_option_function<double>(name, set, help)->type_name("SECONDS");
 }
+
+inline void add_version(CLI::App& app) { app.set_version_flag("--version", "libmr " + std::string(version())); }
 
 /// One that may be repeated.
 inline CLI::Option* add_list(CLI::App& app, const char* name, std::vector<std::string>& values, const char* form,

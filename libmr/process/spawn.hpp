@@ -11,6 +11,9 @@
 
 namespace mr::detail {
 
+/// It can be read and run even if the file was replaced.
+inline constexpr const char* kThisProgram = "/proc/self/exe";
+
 struct Launch {
   static constexpr int kNowhere = -1;
   static constexpr pid_t kNewGroup = 0;

@@ -81,7 +81,8 @@ TaskSpec JobShape::spec_for(const AttemptId& attempt) {
                 stage.input_bytes, stage.tasks,       capacity_.limits.slot_bytes};
   for (const ShuffleId shuffle : stage.shape.reads) spec.sites.push_back(site_of(shuffle));
   for (const ShuffleId shuffle : stage.shape.shuffles) spec.shuffles.push_back(target_for(shuffle, stage));
-  for (const OutputId output : stage.shape.outputs) spec.files.push_back({output, {}});
+  for (const OutputId output : stage.shape.outputs)
+    spec.files.push_back({output, {}, part_of(task_of(attempt), output)});
   // The first output takes the skipped records, and the files that commands write.
   if (!plan_.outputs.empty() && std::ranges::count(stage.shape.outputs, 0U) == 0) spec.files.push_back({0, {}});
   for (const NodeId join : stage.shape.probes) {
@@ -93,6 +94,20 @@ TaskSpec JobShape::spec_for(const AttemptId& attempt) {
     std::erase_if(spec.shuffles, [&](const ShuffleTarget& target) { return target.shuffle == sides[1 - side]; });
   }
   return spec;
+}
+
+std::optional<PartName> JobShape::part_of(TaskId task, OutputId output) const {
+  PartName part{plan_.has_plain_part_names        ? "part-"
+                : stage(task.first).reads.empty() ? "part-m-"
+                                                  : "part-r-",
+                task.second};
+  for (const StageState& earlier : std::span(stages_).first(task.first)) {
+    const bool is_open = !earlier.shape.nodes.empty();
+    if (std::ranges::count((is_open ? earlier.shape : earlier.most).outputs, output) == 0) continue;
+    if (!is_open) return std::nullopt;
+    part.number += earlier.tasks;
+  }
+  return part;
 }
 
 bool JobShape::reads_stream(TaskId task) const {

@@ -6,6 +6,7 @@
 #include "plan/sources.hpp"
 #include "schedule/datasets.hpp"
 #include "schedule/shuffle_ledger.hpp"
+#include "storage/written_file.hpp"
 
 namespace mr::detail {
 
@@ -36,6 +37,8 @@ class JobShape {
   /// While all that it needs is there. Throws what the user's comparators throw, or if a cached dataset is lost.
   [[nodiscard]] TaskSpec spec_for(const AttemptId& attempt);
   [[nodiscard]] bool reads_stream(TaskId task) const;
+  /// Parts are numbered through the stages that write to an output. Nothing while an earlier one that may is not open.
+  [[nodiscard]] std::optional<PartName> part_of(TaskId task, OutputId output) const;
   /// Its input, for people.
   [[nodiscard]] std::string describe_input(TaskId task) const;
 

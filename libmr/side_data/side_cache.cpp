@@ -17,7 +17,7 @@
 #include <fstream>
 
 #include "side_data/archive.hpp"
-#include "storage/input_files.hpp"
+#include "storage/store.hpp"
 
 namespace mr::detail {
 namespace {
@@ -26,10 +26,13 @@ namespace fs = boost::filesystem;
 
 constexpr const char* kLockSuffix = ".lock";
 
+[[noreturn]] void fail_not_regular(const std::string& path) {
+  throw Error(
+      fmt::format("{}: side data has to be a regular file.\nPack a directory and pass it as an archive.", path));
+}
+
 std::string content_of(const std::string& path, bool is_archive) {
-  if (fs::exists(path) && !fs::is_regular_file(path))
-    throw Error(
-        fmt::format("{}: side data has to be a regular file.\nPack a directory and pass it as an archive.", path));
+  if (fs::exists(path) && !fs::is_regular_file(path)) fail_not_regular(path);
   const File file(path, O_RDONLY, path);
   XXH3_state_t state;
   XXH3_128bits_reset(&state);
@@ -41,6 +44,15 @@ std::string content_of(const std::string& path, bool is_archive) {
                            : (fs::status(path).permissions() & fs::owner_exe) != 0 ? "program"
                                                                                    : "file";
   return fmt::format("{}-{:016x}{:016x}", kind, hash.high64, hash.low64);
+}
+
+/// An object has no mode, and may be a script.
+std::string downloaded(const std::string& path, const Spool& copy) {
+  const InputFile object = file_at(path);
+  if (object.is_stream) fail_not_regular(path);
+  copy_stored(object, copy.file);
+  fchmod(copy.file.descriptor(), S_IRWXU);
+  return copy.path;
 }
 
 fs::path root_in(const std::string& scratch) {
@@ -83,7 +95,7 @@ bool is_complete(const fs::path& entry) { return size_of(entry) && fs::exists(en
 }  // namespace
 
 SideFile side_file_at(const std::string& path, bool is_archive) {
-  return {path, is_archive, content_of(path, is_archive)};
+  return {path, is_archive, content_of(path, is_archive), path};
 }
 
 void check_plain_name(const std::string& name) {
@@ -92,18 +104,22 @@ void check_plain_name(const std::string& name) {
     throw UsageError(fmt::format("{:?}: an alias is a plain file name.", name));
 }
 
-std::map<std::string, SideFile> resolve_side_files(const std::vector<SideFileList>& lists) {
+std::map<std::string, SideFile> resolve_side_files(const std::vector<SideFileList>& lists,
+                                                   const std::function<const Spool&()>& keep_copy) {
   std::map<std::string, SideFile> files;
   for (const SideFileList& list : lists) {
     for (const std::string& item : split_comma_list(list.items)) {
-      const std::size_t mark = fs::exists(item) ? std::string::npos : item.rfind('#');
+      const std::size_t mark =
+          item.find('#') == std::string::npos || store_of(item).find(item) ? std::string::npos : item.rfind('#');
       const std::string path = item.substr(0, mark);
       const std::string name = mark == std::string::npos ? fs::path(path).filename().string() : item.substr(mark + 1);
-      const SideFile file = side_file_at(path, list.are_archives);
+      SideFile file =
+          side_file_at(is_in_s3(path) && keep_copy ? downloaded(path, keep_copy()) : path, list.are_archives);
+      file.origin = path;
       check_plain_name(name);
       if (files.try_emplace(name, file).first->second.content != file.content) {
         throw UsageError(fmt::format("{} and {} are both called {}.\nGive one another name, as {}#NAME.",
-                                     files[name].path, path, name, path));
+                                     files[name].origin, path, name, path));
       }
     }
   }
@@ -156,8 +172,8 @@ void SideCache::fill(const SideFile& file, const std::string& source, const fs::
   fs::copy_file(source, copy);
   fs::permissions(copy, file.content.starts_with("program") ? fs::owner_read | fs::owner_exe : fs::owner_read);
   if (content_of(copy.string(), file.is_archive) != file.content)
-    throw PlacedError(file.path + ": the side file changed while the job was running.");
-  const std::uint64_t size = file.is_archive ? unpack_archive(copy, entry / "data", file.path) : fs::file_size(copy);
+    throw PlacedError(file.origin + ": the side file changed while the job was running.");
+  const std::uint64_t size = file.is_archive ? unpack_archive(copy, entry / "data", file.origin) : fs::file_size(copy);
   if (file.is_archive) fs::remove(copy);
   // After a power cut, an entry that looks complete has to be.
   const File directory(entry.string(), O_RDONLY | O_DIRECTORY, root_.string());

@@ -30,6 +30,7 @@ class ScratchError : public PlacedError {
 struct FileVersion {
   std::uint64_t size = 0;
   std::int64_t modified_ns = 0;
+  std::string tag{};  ///< Of an object in S3, in place of the time.
 
   bool operator==(const FileVersion&) const = default;
 };

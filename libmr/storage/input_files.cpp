@@ -1,18 +1,14 @@
 #include "storage/input_files.hpp"
 
-#include <boost/filesystem/directory.hpp>
 #include <boost/filesystem/operations.hpp>
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <glob.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
-#include <memory>
 
 #include "codecs/codec.hpp"
+#include "storage/store.hpp"
 #include "storage/written_file.hpp"
 
 namespace mr::detail {
@@ -20,92 +16,58 @@ namespace {
 
 namespace fs = boost::filesystem;
 
-bool is_hidden(const std::string& path) {
-  const std::string name = fs::path(path).remove_trailing_separator().filename().string();
-  return (name.starts_with('_') || name.starts_with('.')) && name != "." && name != "..";
+[[noreturn]] void fail_absent(const std::string& path) {
+  errno = ENOENT;
+  fail_io(path, "read the input");
 }
 
-bool exists(const std::string& path) {
-  boost::system::error_code ignored;
-  return fs::exists(fs::symlink_status(path, ignored));
+InputFile input_file(const Entry& entry) {
+  return {entry.path, entry.path, compression_of_file(entry.path), entry.kind != Entry::Kind::file, entry.version};
 }
 
-struct stat status_of(const std::string& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0) fail_io(path, "read the input");
-  return status;
-}
-
-InputFile input_file(const std::string& path, const struct stat& status) {
-  return {path, path, compression_of_file(path), !S_ISREG(status.st_mode), version_of(status)};
+std::vector<Entry> by_path(std::vector<Entry> entries) {
+  const auto identity = [](const Entry& entry) { return std::tie(entry.path, entry.kind); };
+  std::ranges::sort(entries, {}, identity);
+  entries.erase(std::ranges::unique(entries, {}, identity).begin(), entries.end());
+  return entries;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the directories
 void add_directory(const std::string& directory, Directories directories, std::vector<InputFile>& files) {
   if (directories >= Directories::or_map_files && is_map_file(directory))
     return files.push_back(file_at((fs::path(directory) / "data").string()));
-  std::vector<std::string> paths;
-  boost::system::error_code error;
-  for (fs::directory_iterator entry(directory, error); !error && entry != fs::directory_iterator();
-       entry.increment(error)) {
-    if (!is_hidden(entry->path().string())) paths.push_back(entry->path().string());
-  }
-  if (error) throw Error(fmt::format("{}: cannot list the input: {}.", directory, error.message()));
-  std::sort(paths.begin(), paths.end());
-  for (const std::string& path : paths) {
-    const struct stat status = status_of(path);
-    if (S_ISDIR(status.st_mode) &&
-        (directories == Directories::or_folders || (directories == Directories::or_map_files && is_map_file(path)))) {
-      add_directory(path, directories, files);
-      continue;
+  for (const Entry& entry : by_path(store_of(directory).list(directory))) {
+    if (entry.kind != Entry::Kind::directory) {
+      files.push_back(input_file(entry));
+    } else if (directories == Directories::or_folders ||
+               (directories == Directories::or_map_files && is_map_file(entry.path))) {
+      add_directory(entry.path + (is_in_s3(directory) ? "/" : ""), directories, files);
+    } else if (directories != Directories::or_ignored) {
+      throw Error(fmt::format("{}: the input holds a directory.\nTo read one level down, give the glob '{}'.",
+                              entry.path, (fs::path(directory) / "*").string()));
     }
-    if (S_ISDIR(status.st_mode)) {
-      if (directories == Directories::or_ignored) continue;
-      throw Error(fmt::format("{}: the input holds a directory.\nTo read one level down, give the glob '{}'.", path,
-                              (fs::path(directory) / "*").string()));
-    }
-    files.push_back(input_file(path, status));
   }
 }
 
 /// A name that exists means itself, whatever characters it has.
-std::vector<std::string> expand(const std::string& pattern) {
-  if (exists(pattern) || pattern.find_first_of("*?[{\\") == std::string::npos) {
-    if (!is_hidden(pattern) || !exists(pattern)) return {pattern};
+std::vector<Entry> expand(const std::string& pattern, Directories directories) {
+  if (const std::optional<Entry> entry = store_of(pattern).find(pattern)) {
+    if (!is_hidden(pattern) || directories == Directories::or_folders) return {*entry};
     throw Error(fmt::format("{}: names that start with _ or . are hidden and never read.\nRename it.", pattern));
   }
-  glob_t found{};
-  const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, globfree);
-  const auto stop_unless_absent = [](const char* /*path*/, int error) {
-    return error == ENOENT || error == ENOTDIR ? 0 : 1;
-  };
-  const int status =
-      glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, stop_unless_absent, &found);  // NOLINT(concurrency-mt-unsafe)
-  if (status != 0 && status != GLOB_NOMATCH)
-    throw Error(fmt::format("{}: a directory on the way cannot be listed.", pattern));
-  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  if (pattern.find_first_of("*?[{\\") == std::string::npos) fail_absent(pattern);
+  std::vector<Entry> entries = store_of(pattern).glob(pattern);
   const std::string rejects = fmt::format("{}/", kRejectsFolder);
-  std::erase_if(paths, [&](const std::string& path) {
-    return is_hidden(path) ||
-           (("/" + path).find("/" + rejects) != std::string::npos && pattern.find(rejects) == std::string::npos);
+  std::erase_if(entries, [&](const Entry& entry) {
+    return ("/" + entry.path).find("/" + rejects) != std::string::npos && pattern.find(rejects) == std::string::npos;
   });
-  if (paths.empty()) throw Error(fmt::format("{}: no input matches this pattern.", pattern));
-  std::sort(paths.begin(), paths.end());
-  paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
-  return paths;
-}
-
-void copy_stream(const InputFile& stream, const File& copy) {
-  const File source = stream.open();
-  std::vector<char> buffer(1 << 16);
-  Pulse never_cancelled;
-  for (std::uint64_t size = 0; const std::size_t count = source.read_stream(buffer, never_cancelled); size += count) {
-    copy.write_at(size, {buffer.data(), count});
-  }
+  if (entries.empty()) throw Error(fmt::format("{}: no input matches this pattern.", pattern));
+  return by_path(std::move(entries));
 }
 
 /// A path such as /dev/stdin means another file in each process.
 void make_path_absolute(InputFile& file) {
+  if (is_in_s3(file.path)) return;
   file.path = fs::absolute(file.path).string();
   if (file.is_stream || !(file.path.starts_with("/dev/") || file.path.starts_with("/proc/"))) return;
   boost::system::error_code nameless;
@@ -117,7 +79,8 @@ void make_path_absolute(InputFile& file) {
 }  // namespace
 
 std::vector<std::string> split_comma_list(const std::string& list) {
-  if (exists(list)) return {list};
+  if (list.find(',') != std::string::npos && list.find(",s3://") == std::string::npos && store_of(list).find(list))
+    return {list};
   std::vector<std::string> items(1);
   int depth = 0;
   for (const char c : list) {
@@ -133,34 +96,57 @@ std::vector<std::string> split_comma_list(const std::string& list) {
   return items;
 }
 
-File InputFile::open() const {
-  // Standard input may be a socket, which cannot be opened again. A FIFO must not block before it has a writer.
-  if (is_stream && path == "/dev/stdin") return {fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), name};
-  return {path, is_stream ? O_RDONLY | O_NONBLOCK : O_RDONLY, name};
+bool is_hidden(const std::string& path) {
+  const std::string name = fs::path(path).remove_trailing_separator().filename().string();
+  return (name.starts_with('_') || name.starts_with('.')) && name != "." && name != "..";
 }
 
-std::string InputFile::uri() const { return "file:" + fs::absolute(path).lexically_normal().string(); }
+void fail_input_changed(const InputFile& input) {
+  throw PlacedError(
+      input.name +
+      ": the file changed while the job was reading it.\nRun the job on a copy, or when the file is complete.");
+}
 
-InputFile file_at(const std::string& path) { return input_file(path, status_of(path)); }
+std::string InputFile::uri() const {
+  return is_in_s3(path) ? path : "file:" + fs::absolute(path).lexically_normal().string();
+}
+
+InputFile file_at(const std::string& path) {
+  const std::optional<Entry> entry = store_of(path).find(path);
+  if (!entry) fail_absent(path);
+  return input_file(*entry);
+}
 
 bool is_map_file(const std::string& directory) {
-  boost::system::error_code absent;
-  return fs::is_regular_file(fs::path(directory) / "data", absent) &&
-         fs::is_regular_file(fs::path(directory) / "index", absent);
+  return std::ranges::all_of(std::array{"data", "index"}, [&](const char* name) {
+    const std::optional<Entry> entry = store_of(directory).find((fs::path(directory) / name).string());
+    return entry && entry->kind == Entry::Kind::file;
+  });
 }
 
 std::vector<InputFile> list_input(const std::vector<std::string>& patterns, Directories directories) {
   std::vector<InputFile> files;
   for (const std::string& list : patterns) {
     for (const std::string& pattern : split_comma_list(list)) {
-      for (const std::string& path :
-           directories == Directories::or_folders && exists(pattern) ? std::vector{pattern} : expand(pattern)) {
-        const struct stat status = status_of(path);
-        S_ISDIR(status.st_mode) ? add_directory(path, directories, files) : files.push_back(input_file(path, status));
-      }
+      for (const Entry& entry : expand(pattern, directories))
+        entry.kind == Entry::Kind::directory ? add_directory(entry.path, directories, files)
+                                             : files.push_back(input_file(entry));
     }
   }
   return files;
+}
+
+void read_stored(const InputFile& file, const std::function<void(std::string_view)>& use) {
+  Pulse never_cancelled;
+  const std::unique_ptr<FileReader> reader = store_of(file.path).open(file, never_cancelled, {.memory = 24 << 20});
+  std::vector<char> buffer(256 << 10);
+  for (std::uint64_t at = 0; const std::size_t count = reader->read_at(at, buffer); at += count)
+    use({buffer.data(), count});
+}
+
+void copy_stored(const InputFile& file, const File& copy) {
+  std::uint64_t size = 0;
+  read_stored(file, [&](std::string_view bytes) { copy.write_at(std::exchange(size, size + bytes.size()), bytes); });
 }
 
 MakeSpool spool_in(const std::string& scratch_directory) {
@@ -178,7 +164,8 @@ std::vector<Spool> prepare_inputs(std::vector<std::vector<InputFile>>& inputs, R
     for (InputFile& file : files) {
       if (readers == Readers::other_processes) make_path_absolute(file);
       if (!file.is_stream) continue;
-      const struct stat status = status_of(file.path);
+      struct stat status {};
+      if (stat(file.path.c_str(), &status) != 0) fail_io(file.name, "read the input");
       streams[{status.st_dev, status.st_ino}].push_back(&file);
     }
   }
@@ -186,7 +173,7 @@ std::vector<Spool> prepare_inputs(std::vector<std::vector<InputFile>>& inputs, R
   for (const auto& [identity, uses] : streams) {
     if (uses.size() == 1 && readers == Readers::this_process) continue;
     const Spool& copy = copies.emplace_back(make_spool());
-    copy_stream(*uses.front(), copy.file);
+    copy_stored(*uses.front(), copy.file);
     if (readers == Readers::other_processes) copy.file.sync();
     for (InputFile* use : uses)
       *use = {use->name, copy.path, use->compression, false, copy.file.version(), use->encoding, use->is_whole};

@@ -25,7 +25,7 @@ struct InputFile {
   /// True if any byte of its content can be read at once.
   [[nodiscard]] bool is_plain() const { return !is_stream && compression == Compression::none && encoding.empty(); }
   [[nodiscard]] bool splittable() const { return is_plain() && !is_whole; }
-  [[nodiscard]] File open() const;
+
   /// As Hadoop names it: file:/data/x.
   [[nodiscard]] std::string uri() const;
 };
@@ -57,6 +57,12 @@ struct Spool {
   std::string path;
 };
 using MakeSpool = std::function<Spool()>;
+
+/// Gives `use` all of the file as it is stored.
+void read_stored(const InputFile& file, const std::function<void(std::string_view)>& use);
+
+/// Copies the file as it is stored.
+void copy_stored(const InputFile& file, const File& copy);
 
 /// A nameless one, which other processes of this host can open too.
 MakeSpool spool_in(const std::string& scratch_directory);

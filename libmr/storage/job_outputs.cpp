@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "storage/interrupt.hpp"
+
 namespace mr::detail {
 namespace {
 
@@ -12,9 +14,10 @@ std::string file_of(const AttemptId& id) { return fmt::format("attempt-{}-{}-{}"
 JobOutputs::JobOutputs(const std::vector<std::string>& directories, IfExists if_exists,
                        const std::vector<std::vector<InputFile>>& inputs) {
   for (const std::string& directory : directories) {
-    const std::string target = outputs_.emplace_back(directory, if_exists, inputs).target().string() + "/";
+    const std::string target =
+        outputs_.emplace_back(store_of(directory).stage(directory, if_exists, inputs))->target() + "/";
     for (std::size_t i = 0; i + 1 < outputs_.size(); ++i) {
-      const std::string other = outputs_[i].target().string() + "/";
+      const std::string other = outputs_[i]->target() + "/";
       if (target.starts_with(other) || other.starts_with(target)) {
         throw Error(fmt::format("{}: this output overlaps the output {}.\nGive each its own directory.", directory,
                                 directories[i]));
@@ -25,41 +28,36 @@ JobOutputs::JobOutputs(const std::vector<std::string>& directories, IfExists if_
 
 std::vector<std::string> JobOutputs::workspaces() const {
   std::vector<std::string> directories;
-  for (const StagedOutput& output : outputs_) directories.push_back(output.workspace());
+  for (const auto& output : outputs_) directories.push_back(output->workspace());
   return directories;
 }
 
 std::string JobOutputs::path_for(OutputId output, const AttemptId& attempt) const {
-  return outputs_[output].workspace() + "/" + file_of(attempt);
+  return outputs_[output]->workspace() + "/" + file_of(attempt);
 }
 
-void JobOutputs::commit(const AttemptId& attempt, std::string_view prefix, const std::vector<WrittenFile>& files) {
-  std::map<std::pair<OutputId, bool>, std::size_t> numbers;
+void JobOutputs::commit(const AttemptId& attempt, const std::function<PartName(OutputId)>& part_of,
+                        const std::vector<WrittenFile>& files) {
   for (const WrittenFile& file : files) {
-    std::string name = file.folder.empty() ? "" : file.folder + "/";
-    if (file.kind != WrittenFile::Kind::named) {
-      const std::pair series{file.output, file.folder == kRejectsFolder};
-      if (!numbers.contains(series)) numbers[series] = parts_[series]++;
-      name += fmt::format("{}{:05}", prefix, numbers[series]);
-    }
-    if (file.kind != WrittenFile::Kind::left_out)
-      outputs_.at(file.output).commit(fmt::format("{}.{}", file_of(attempt), file.number), name + file.suffix);
+    PartName part = part_of(file.output);
+    if (file.is_list_of_rejects()) part.number = lists_of_rejects_++;
+    outputs_.at(file.output)->commit(fmt::format("{}.{}", file_of(attempt), file.number), file.name_in_output(part));
   }
 }
 
 void JobOutputs::discard(const AttemptId& attempt) const {
-  for (const StagedOutput& output : outputs_) {
-    for (std::size_t number = 0; output.discard(fmt::format("{}.{}", file_of(attempt), number));) ++number;
+  for (const auto& output : outputs_) {
+    for (std::size_t number = 0; output->discard(fmt::format("{}.{}", file_of(attempt), number));) ++number;
   }
 }
 
 void JobOutputs::publish() {
-  for (const StagedOutput& output : outputs_) output.seal();
+  for (const auto& output : outputs_) output->seal();
   const auto no_interrupt = InterruptGuard::postpone();
   try {
-    for (StagedOutput& output : outputs_) output.publish();
+    for (const auto& output : outputs_) output->publish();
   } catch (...) {
-    for (StagedOutput& output : outputs_) output.retract();
+    for (const auto& output : outputs_) output->retract();
     throw;
   }
 }

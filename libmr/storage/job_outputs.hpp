@@ -2,10 +2,9 @@
 
 #include <mr/detail/task.hpp>
 
-#include <deque>
 #include <map>
 
-#include "storage/staged_output.hpp"
+#include "storage/store.hpp"
 #include "storage/written_file.hpp"
 
 namespace mr::detail {
@@ -21,20 +20,22 @@ class JobOutputs {
   [[nodiscard]] std::vector<std::string> workspaces() const;
   /// For nodes, which may run as another user.
   void open_to_parents_writers() const {
-    for (const StagedOutput& output : outputs_) output.open_to_parents_writers();
+    for (const auto& output : outputs_) output->open_to_parents_writers();
   }
   /// Where an attempt writes its file.
   [[nodiscard]] std::string path_for(OutputId output, const AttemptId& attempt) const;
 
-  /// `prefix` comes before a part's number. Attempts are committed in upstream order, in which parts are numbered.
-  void commit(const AttemptId& attempt, std::string_view prefix, const std::vector<WrittenFile>& files);
+  /// `part_of` gives the name of the attempt's part of an output. Attempts are committed in upstream order, in which
+  /// the lists of rejects are numbered.
+  void commit(const AttemptId& attempt, const std::function<PartName(OutputId)>& part_of,
+              const std::vector<WrittenFile>& files);
   void discard(const AttemptId& attempt) const;
 
   void publish();
 
  private:
-  std::deque<StagedOutput> outputs_;
-  std::map<std::pair<OutputId, bool>, std::size_t> parts_;  ///< How many there are, and how many of rejects.
+  std::vector<std::unique_ptr<StagedOutput>> outputs_;
+  std::uint64_t lists_of_rejects_ = 0;
 };
 
 }  // namespace mr::detail

@@ -32,7 +32,6 @@ class AttemptOutputs::Part final : public OutputPart {
   [[nodiscard]] std::unique_ptr<OutputFile> create(const std::string& suffix, Compression codec) override {
     return owner_.create({output_, 0, folder, suffix + std::string(suffix_of(codec))}, codec);
   }
-  void leave_out() override { owner_.report_.files.push_back({output_, 0, folder, {}, WrittenFile::Kind::left_out}); }
 
  private:
   AttemptOutputs& owner_;
@@ -41,9 +40,12 @@ class AttemptOutputs::Part final : public OutputPart {
 
 std::unique_ptr<OutputFile> AttemptOutputs::create(WrittenFile file, Compression codec) {
   file.number = files_made_[file.output]++;
-  const std::string& path = std::ranges::find(spec_.files, file.output, &FileTarget::output)->path;
-  return std::make_unique<FileWriter>(fmt::format("{}.{}", path, file.number), workspace_.plan.outputs.at(file.output),
-                                      codec, memory_, workspace_.pulse, [&report = report_, file](std::uint64_t size) {
+  const FileTarget& target = *std::ranges::find(spec_.files, file.output, &FileTarget::output);
+  const bool is_named = !file.is_part || (target.part && !file.is_list_of_rejects());
+  const NewFileSpec spec{fmt::format("{}.{}", target.path, file.number), workspace_.plan.outputs.at(file.output),
+                         is_named ? file.name_in_output(target.part.value_or(PartName{})) : ""};
+  return std::make_unique<FileWriter>(spec, codec, memory_, workspace_.pulse,
+                                      [&report = report_, file](std::uint64_t size) {
                                         report.files.push_back(file);
                                         report.tally[Builtin::BYTES_WRITTEN] += size;
                                         report.tally[Builtin::FILE_BYTES_WRITTEN] += size;
@@ -54,8 +56,8 @@ void AttemptOutputs::add_copy(const std::string& path, const std::string& name) 
   if (workspace_.plan.outputs.empty())
     throw Error(fmt::format("the job has no output for the file {}.", in_quotes(name)));
   const boost::filesystem::path place = name;
-  const std::unique_ptr<OutputFile> copy = create(
-      {0, 0, place.parent_path().string(), place.filename().string(), WrittenFile::Kind::named}, Compression::none);
+  const std::unique_ptr<OutputFile> copy =
+      create({0, 0, place.parent_path().string(), place.filename().string(), /*is_part=*/false}, Compression::none);
   const File file(path, O_RDONLY | O_NONBLOCK, name);
   std::string bytes(64 << 10, '\0');
   while (const std::size_t count = file.read_at(copy->offset(), bytes)) copy->append({bytes.data(), count});

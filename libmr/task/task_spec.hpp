@@ -50,7 +50,8 @@ struct ShuffleTarget {
 
 struct FileTarget {
   OutputId output = 0;
-  std::string path;  ///< Unique to the attempt. Each of its files adds a dot and its number.
+  std::string path;                ///< Unique to the attempt. Each of its files adds a dot and its number.
+  std::optional<PartName> part{};  ///< If it is known yet.
 };
 
 /// A join that the task runs against a table of one side.

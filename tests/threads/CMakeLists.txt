@@ -9,7 +9,7 @@ target_include_directories(mr_shared_code PUBLIC ${PROJECT_SOURCE_DIR}/libmr ${P
 target_compile_options(mr_shared_code PUBLIC -fsanitize=thread -O1 -g1)
 target_link_options(mr_shared_code PUBLIC -fsanitize=thread)
 target_link_libraries(mr_shared_code
-  PUBLIC mr_headers Boost::filesystem fmt::fmt deps::archive deps::isal deps::lz4 deps::xxhash)
+  PUBLIC mr_engine Boost::filesystem fmt::fmt mr_deps::archive mr_deps::isal mr_deps::lz4 mr_deps::xxhash)
 
 add_executable(thread-tests thread_test.cpp)
 target_link_libraries(thread-tests PRIVATE mr_shared_code GTest::gtest_main)

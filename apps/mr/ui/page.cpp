@@ -3,8 +3,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
-#include <random>
-
+#include "encoding/random_token.hpp"
 #include "history/record_format.hpp"
 
 namespace mr::ui {
@@ -15,18 +14,13 @@ constexpr std::string_view kPage =
     ;
 
 std::string page_with(const std::string& json) {
-  std::string page = boost::replace_all_copy(std::string(kPage), "%NONCE%", random_token());
+  std::string page = boost::replace_all_copy(std::string(kPage), "%NONCE%", detail::random_token());
   // No text of the job's can then end the element that it lies in.
   boost::replace_first(page, "%JOB%", boost::replace_all_copy(json, "<", "\\u003c"));
   return page;
 }
 
 }  // namespace
-
-std::string random_token() {
-  std::random_device random("getentropy");
-  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
-}
 
 std::string job_as_json(const detail::JobRecord& job) {
   return fmt::format(R"({{"status":{},"counts":{},"details":{}}})", detail::to_json(job.status),

@@ -5,9 +5,6 @@
 
 namespace mr::ui {
 
-/// 128 random bits, in hex.
-std::string random_token();
-
 /// All that the page shows of one job.
 std::string job_as_json(const detail::JobRecord& job);
 

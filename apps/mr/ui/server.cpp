@@ -5,6 +5,7 @@
 #include <kj/compat/url.h>
 #include <openssl/crypto.h>
 
+#include "encoding/random_token.hpp"
 #include "history/history_folder.hpp"
 #include "ui/page.hpp"
 
@@ -68,7 +69,7 @@ void serve(std::uint16_t port, const std::function<void(const std::string&)>& an
   kj::Own<kj::ConnectionReceiver> listener =
       io.provider->getNetwork().parseAddress("127.0.0.1", port).wait(io.waitScope)->listen();
   const kj::HttpHeaderTable table;
-  const std::string token = random_token();
+  const std::string token = detail::random_token();
   HistoryService service(table, token);
   kj::HttpServer server(io.provider->getTimer(), table, service);
   announce(fmt::format("http://127.0.0.1:{}/?token={}", listener->getPort(), token));

@@ -22,9 +22,9 @@ void read_partition_list(const std::string& path, Writable key_class,
 
 void write_partition_list(const std::string& path, Writable key_class, const std::vector<WritableValue>& keys) {
   LoneTask task;
-  SequenceWriter writer(
-      std::make_unique<FileWriter>(path, path, Compression::none, task, task.pulse, [](std::uint64_t /*size*/) {}),
-      {{key_class, Writable::null}, Compression::deflate, /*compress_each_record=*/true}, 0);
+  SequenceWriter writer(std::make_unique<FileWriter>(NewFileSpec{path, path}, Compression::none, task, task.pulse,
+                                                     [](std::uint64_t /*size*/) {}),
+                        {{key_class, Writable::null}, Compression::deflate, /*compress_each_record=*/true}, 0);
   for (const WritableValue& key : keys) writer.add({key, {}});
   writer.finish();
 }

@@ -71,7 +71,8 @@ struct Options {
 
   std::optional<std::uint32_t> workers{};    ///< Run on that many worker processes of this host.
   std::vector<std::string> nodes{};          ///< Or on `mr node` daemons, each as "host:port".
-  std::optional<std::string> credentials{};  ///< For those: the directory that `mr cluster init` made.
+  bool slurm = false;                        ///< Or on each node of the Slurm allocation that this process is in.
+  std::optional<std::string> credentials{};  ///< For `nodes`: the directory that `mr cluster init` made.
   std::vector<std::string> libs{};           ///< Comma lists of shared libraries that the nodes lack.
   std::chrono::milliseconds peer_timeout = std::chrono::seconds(8);   ///< A silent worker or node is then given up.
   std::chrono::milliseconds task_timeout = std::chrono::minutes(10);  ///< For a task on a worker without progress.
@@ -85,10 +86,14 @@ struct Options {
   bool explain = false;                        ///< Print the stages to stdout, and run nothing.
   Shape shape{};
 
-  [[nodiscard]] bool is_distributed() const { return workers || !nodes.empty(); }
+  [[nodiscard]] bool is_on_nodes() const { return slurm || !nodes.empty(); }
+  [[nodiscard]] bool is_distributed() const { return workers || is_on_nodes(); }
 };
 
-/// Reads the options that every job takes. Throws UsageError; prints and exits for --help.
+/// Of libmr, such as "0.1.0".
+std::string_view version();
+
+/// Reads the options that every job takes. Throws UsageError; prints and exits for --help and --version.
 Options parse_command_line(int argc, const char* const* argv);
 
 }  // namespace mr

@@ -178,7 +178,9 @@ class LazyWriter {
     if (!writer_) writer_.reset(new Writer(format_.template open<T>(part_)));
     writer_->add(row);
   }
-  void finish() { writer_ ? writer_->finish() : part_.leave_out(); }
+  void finish() {
+    if (writer_) writer_->finish();
+  }
 
  private:
   using Writer = decltype(std::declval<const Format&>().template open<T>(std::declval<OutputPart&>()));

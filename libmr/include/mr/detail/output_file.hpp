@@ -30,9 +30,6 @@ class OutputPart {
   /// A file named as the part, then `suffix`, then that of the codec.
   [[nodiscard]] virtual std::unique_ptr<OutputFile> create(const std::string& suffix, Compression codec) = 0;
 
-  /// In place of any file: the part keeps its number, and nothing appears.
-  virtual void leave_out() = 0;
-
   const std::uint32_t task;
   const std::uint32_t tasks;
   const Compression compression;  ///< That of --compress.

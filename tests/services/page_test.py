@@ -5,14 +5,12 @@ Usage: page_test.py BIN_DIR [SCREENSHOT_DIR]
 """
 import http.client
 import os
-import random
 import shutil
-import subprocess
 import sys
-import tempfile
-import unittest
 from pathlib import Path
 from urllib.parse import urlsplit
+
+from jobs import JobTest, main, require
 
 try:
     from selenium import webdriver
@@ -22,11 +20,8 @@ try:
     from selenium.webdriver.support.wait import WebDriverWait
 except ImportError:
     webdriver = None
-if not (webdriver and shutil.which("chromium") and shutil.which("chromedriver")):
-    print("Skipped: install chromium, chromium-driver and python3-selenium.")
-    sys.exit(77)
+require(webdriver and shutil.which("chromium") and shutil.which("chromedriver"), "chromium, chromium-driver and python3-selenium")
 
-BIN = Path(sys.argv[1]).resolve()
 SCREENSHOTS = Path(sys.argv[2]).resolve() if len(sys.argv) > 2 else None
 MARKUP = '</script><img src=x onerror="window.injected=1"><b>bold</b>'
 
@@ -44,19 +39,14 @@ def start_browser():
     return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
 
 
-class PageTest(unittest.TestCase):
+class PageTest(JobTest):
     @classmethod
     def setUpClass(cls):
         cls.browser = start_browser()
         cls.addClassCleanup(cls.browser.quit)
 
     def setUp(self):
-        self.dir = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        draw = random.Random(1)
-        (self.dir / "customers").write_text("".join(f"{id},name{id},north\n" for id in range(500)))
-        (self.dir / "orders").write_text(
-            "".join(f"{id},{draw.choice([7, draw.randrange(500)])},100\n" for id in range(20_000)))
-        (self.dir / "gate").mkdir()
+        super().setUp()
         self.address = self.start("mr", "ui").stdout.readline().strip()
 
     def tearDown(self):
@@ -64,13 +54,6 @@ class PageTest(unittest.TestCase):
         self.assertEqual(self.browser.find_elements(By.CSS_SELECTOR, "img, td b, pre b"), [])
         self.browser.get("about:blank")
         self.assertEqual(self.browser.get_log("browser"), [])
-
-    def start(self, program, *arguments):
-        process = self.enterContext(subprocess.Popen(
-            [BIN / program, *arguments], cwd=self.dir, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True,
-            env={**os.environ, "XDG_STATE_HOME": str(self.dir / "state")}))
-        self.addCleanup(process.kill)
-        return process
 
     def start_job(self, *options):
         return self.start("node-jobs", "customers", "orders", "out", "--overwrite", "-D", "strategy=shuffle", "-D",
@@ -108,9 +91,9 @@ class PageTest(unittest.TestCase):
         self.await_text("#stages", "waiting")
         self.look("running")
 
-        os.kill(int(os.listdir(self.dir / "gate")[0]), 9)
+        os.kill(self.await_workers_at_gate(2)[0], 9)
         self.await_text("#legend", "1 failed or lost")
-        (self.dir / "gate/open").touch()
+        self.open_gate()
         self.assertEqual(job.wait(), 0)
         self.await_text("#overview .pill", "succeeded")
         self.await_text("#counters", MARKUP + " 4")
@@ -167,4 +150,4 @@ class PageTest(unittest.TestCase):
         self.assertEqual(status_of("/jobs/..%2Fcustomers?" + address.query), 404)
 
 
-unittest.main(argv=sys.argv[:1])
+main()

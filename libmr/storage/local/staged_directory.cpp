@@ -1,4 +1,4 @@
-#include "storage/staged_output.hpp"
+#include "storage/local/staged_directory.hpp"
 
 #include <boost/filesystem/directory.hpp>
 #include <boost/filesystem/operations.hpp>
@@ -8,12 +8,12 @@
 
 #include <cstdio>
 
+#include "storage/existing_output.hpp"
+
 namespace mr::detail {
 namespace {
 
 namespace fs = boost::filesystem;
-
-constexpr const char* kSuccess = "_SUCCESS";
 
 fs::path resolved(const std::string& path) {
   boost::system::error_code error;
@@ -22,35 +22,23 @@ fs::path resolved(const std::string& path) {
   return full.filename_is_dot() ? full.parent_path() : full.remove_trailing_separator();
 }
 
-/// Hadoop leaves a .crc file beside each of the others.
-bool belongs_to_output(const fs::path& file) {
-  const std::string name = file.filename().string();
-  const bool is_of_map_file =
-      (name == "data" || name == "index") && file.parent_path().filename().string().starts_with("part-");
-  return name == kSuccess || name.starts_with("part-") || is_of_map_file ||
-         (name.starts_with('.') && name.ends_with(".crc"));
-}
-
 int rename_with(unsigned flag, const fs::path& from, const fs::path& to) {
   return renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), flag);
 }
 
 }  // namespace
 
-StagedOutput::StagedOutput(std::string directory, IfExists if_exists, const std::vector<std::vector<InputFile>>& inputs)
+StagedDirectory::StagedDirectory(std::string directory, IfExists if_exists,
+                                 const std::vector<std::vector<InputFile>>& inputs)
     : name_(std::move(directory)), if_exists_(if_exists) {
   if (name_.empty()) throw UsageError("the output path is empty.");
   target_ = resolved(name_);
   StagingArea::sweep(target_.parent_path());
   if (check_replaceable()) {
-    for (const std::vector<InputFile>& files : inputs) {
-      for (const InputFile& file : files) {
-        boost::system::error_code no_path;  // As a pipe has none.
-        if (!fs::canonical(file.path, no_path).string().starts_with(target_.string() + "/")) continue;
-        throw Error(
-            fmt::format("{}: --overwrite would remove the input {}.\nWrite to another directory.", name_, file.name));
-      }
-    }
+    check_holds_no_input(name_, inputs, [this](const InputFile& input) {
+      boost::system::error_code no_path;  // As a pipe has none.
+      return fs::canonical(input.path, no_path).string().starts_with(target_.string() + "/");
+    });
   }
   for (fs::path parent = target_.parent_path(); !fs::exists(parent); parent = parent.parent_path())
     new_parents_.push_back(parent);
@@ -61,37 +49,28 @@ StagedOutput::StagedOutput(std::string directory, IfExists if_exists, const std:
   if (mkdir(parts().c_str(), 0777) != 0) fail_io(name_, "create the output");
 }
 
-StagedOutput::~StagedOutput() {
+StagedDirectory::~StagedDirectory() {
   area_.reset();
   for (const fs::path& parent : new_parents_) rmdir(parent.c_str());  // Only if empty.
 }
 
-bool StagedOutput::check_replaceable() const {
+bool StagedDirectory::check_replaceable() const {
   const fs::file_status status = fs::symlink_status(target_);
   if (!fs::exists(status)) return false;
-  if (if_exists_ == IfExists::refuse) {
-    throw Error(fmt::format(
-        "{}: the output already exists.\nName a new directory, or pass --overwrite to replace a job's output.", name_));
-  }
-  const auto refuse = [this](std::string_view reason) {
-    throw Error(fmt::format(
-        "{}: --overwrite replaces only a job's output, and this {}.\nRemove it yourself, or name another directory.",
-        name_, reason));
-  };
-  if (!fs::is_directory(status)) refuse("is no directory");
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(target_)) {
-    const fs::path name = entry.path().lexically_relative(target_);
-    // A _SUCCESS further down is that of another job.
-    const bool is_foreign = fs::is_directory(entry.symlink_status())
-                                ? fs::is_empty(entry.path())
-                                : !belongs_to_output(name) || (name.filename() == kSuccess && name != kSuccess);
-    if (is_foreign) refuse("holds " + name.string());
-  }
-  if (!fs::is_empty(target_) && !fs::exists(target_ / kSuccess)) refuse("has no _SUCCESS");
+  check_may_replace(name_, if_exists_, [&]() -> std::optional<std::vector<std::string>> {
+    if (!fs::is_directory(status)) return std::nullopt;
+    std::vector<std::string> files;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(target_)) {
+      const bool is_directory = fs::is_directory(entry.symlink_status());
+      if (!is_directory || fs::is_empty(entry.path()))
+        files.push_back(entry.path().lexically_relative(target_).string() + (is_directory ? "/" : ""));
+    }
+    return files;
+  });
   return true;
 }
 
-void StagedOutput::commit(const std::string& file, const std::string& part) {
+void StagedDirectory::commit(const std::string& file, const std::string& part) {
   fs::path folder = parts();
   // The name comes from a worker.
   for (const fs::path& name : fs::path(part).parent_path()) {
@@ -102,23 +81,23 @@ void StagedOutput::commit(const std::string& file, const std::string& part) {
   if (rename((area_->path() / file).c_str(), (parts() / part).c_str()) != 0) fail_io(name_, "commit " + part);
 }
 
-bool StagedOutput::discard(const std::string& file) const { return unlink((area_->path() / file).c_str()) == 0; }
+bool StagedDirectory::discard(const std::string& file) const { return unlink((area_->path() / file).c_str()) == 0; }
 
-void StagedOutput::seal() const {
+void StagedDirectory::seal() {
   static_cast<void>(check_replaceable());
   for (const fs::path& folder : folders_) File(folder.string(), O_RDONLY | O_DIRECTORY, name_).sync();
-  const File marker((parts() / kSuccess).string(), O_WRONLY | O_CREAT, name_);
+  const File marker((parts() / kSuccessMarker).string(), O_WRONLY | O_CREAT, name_);
   marker.sync();
   File(parts().string(), O_RDONLY | O_DIRECTORY, name_).sync();
 }
 
-void StagedOutput::retract() noexcept {
+void StagedDirectory::retract() noexcept {
   // An old output that was set aside comes back when its name is free.
   if (state_ != State::staged) rename_with(state_ == State::swapped ? RENAME_EXCHANGE : 0, target_, parts());
   state_ = State::staged;
 }
 
-void StagedOutput::publish() {
+void StagedDirectory::publish() {
   const bool replacing = check_replaceable();
   if (rename_with(replacing ? RENAME_EXCHANGE : RENAME_NOREPLACE, parts(), target_) == 0) {
     state_ = replacing ? State::swapped : State::moved;

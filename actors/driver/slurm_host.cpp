@@ -1,0 +1,123 @@
+// Workers in a Slurm allocation. Each node gets a step of its own, so that one can be started again without the others.
+#include <boost/algorithm/string/trim.hpp>
+#include <boost/filesystem/operations.hpp>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "driver/worker_on_node.hpp"
+#include "node/step_node.hpp"
+#include "process/spawn.hpp"
+#include "stderr_relay.hpp"
+
+namespace mr::actors {
+namespace {
+
+/// An srun, which is ended when this goes.
+class SlurmStep {
+ public:
+  /// Returns once the step's node listens.
+  SlurmStep(Self& agent, const AllocatedNode& node, const WorkerSetup& setup) {
+    const File errors = launch(node, setup);
+    try {
+      port = await_port(agent, errors);
+      stderr_.start(File(fcntl(errors.descriptor(), F_DUPFD_CLOEXEC, 0), "srun"));
+    } catch (...) {
+      end();
+      throw;
+    }
+  }
+  SlurmStep(const SlurmStep&) = delete;
+  SlurmStep& operator=(const SlurmStep&) = delete;
+  ~SlurmStep() { end(); }
+
+  std::uint16_t port = 0;
+
+ private:
+  /// Returns its stderr. The credentials go through its stdin.
+  File launch(const AllocatedNode& node, const WorkerSetup& setup) {
+    auto [from_setup, to_setup] = pipe_ends("srun");
+    auto [from_stderr, to_stderr] = pipe_ends("srun");
+    write_message(to_setup.descriptor(), setup);
+    pid_ =
+        spawn({.path = slurm_program("srun"),
+               .arguments = {"srun", "--nodelist=" + node.name, "--nodes=1", "--ntasks=1", "--ntasks-per-node=1",
+                             fmt::format("--cpus-per-task={}", node.cpus), "--overlap", "--no-kill",
+                             "--kill-on-bad-exit=0", "--wait=0", "--mpi=none", "--export=ALL", "--input=all", "--quiet",
+                             boost::filesystem::read_symlink(kThisProgram).string(), std::string(kStepNodeFlag)},
+               .descriptors = {from_setup.descriptor(), STDOUT_FILENO, to_stderr.descriptor()},
+               .group = Launch::kNewGroup});
+    stdin_.emplace(std::move(to_setup));
+    return std::move(from_stderr);
+  }
+
+  static std::uint16_t await_port(Self& agent, const File& errors) {
+    constexpr int kRoundMs = 50;
+    constexpr int kRoundsOfTwoMinutes = 2400;
+    std::string said;
+    for (int silent_rounds = 0; !said.ends_with('\n') || said.find(kStepPortIs) == std::string::npos;) {
+      pollfd readable{errors.descriptor(), POLLIN, 0};
+      char next = 0;
+      if (poll(&readable, 1, kRoundMs) != 1) {
+        // All that an agent can be told now is to stop.
+        if (++silent_rounds == kRoundsOfTwoMinutes || agent.receive_within({}))
+          throw TransientError("its step did not start. " + said);
+      } else if (TEMP_FAILURE_RETRY(read(readable.fd, &next, 1)) == 1) {
+        said += next;
+      } else {
+        throw Error(fmt::format("its step did not start: {}{}", boost::trim_copy(said),
+                                said.find("execve") == std::string::npos
+                                    ? ""
+                                    : "\nThe program has to be on storage that all nodes share."));
+      }
+    }
+    return static_cast<std::uint16_t>(std::stoul(said.substr(said.find(kStepPortIs) + kStepPortIs.size())));
+  }
+
+  /// The step ends with its stdin. If it is frozen, SIGTERM has srun cancel it.
+  void end() {
+    constexpr int kWaitsOfOneMs = 1000;
+    stdin_.reset();
+    for (const int signal : {0, SIGTERM, SIGKILL}) {
+      kill(pid_, signal);
+      for (int waits = 0; waits < kWaitsOfOneMs; ++waits) {
+        if (waitpid(pid_, nullptr, WNOHANG) != 0) return;
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      }
+    }
+  }
+
+  pid_t pid_ = 0;
+  std::optional<File> stdin_;
+  StderrRelay stderr_;
+};
+
+class WorkerInStep final : private SlurmStep, public WorkerOnNode {
+ public:
+  WorkerInStep(Self& agent, const HostContext& context, const AllocatedNode& node, const WorkerSetup& setup)
+      : SlurmStep(agent, node, setup),
+        WorkerOnNode(agent, context, context.workers, {node.address, port}, setup, nullptr) {}
+};
+
+}  // namespace
+
+Host slurm_node(const HostContext& context, AllocatedNode node) {
+  return [&context, node = std::move(node), next_step = std::chrono::steady_clock::time_point()](Self& agent,
+                                                                                                 WorkerId id) mutable {
+    // A node that is down is no reason to keep Slurm's controller busy.
+    constexpr std::chrono::seconds kBetweenSteps(2);
+    const auto wait = std::chrono::duration_cast<Time>(next_step - std::chrono::steady_clock::now());
+    if (wait > Time{} && agent.receive_within(wait)) throw TransientError("it was stopped.");
+    next_step = std::chrono::steady_clock::now() + kBetweenSteps;
+    WorkerSetup setup = context.setup;
+    setup.id = id;
+    if (setup.threads == 0) setup.threads = std::min(node.cpus, Options::kMaxThreads);
+    if (setup.memory == 0 && node.memory != 0) setup.memory = std::max(node.memory / 2, Options::kMinMemory);
+    setup.host = node.address.find(':') == std::string::npos ? "0.0.0.0" : "::";
+    return std::unique_ptr<HostedWorker>(std::make_unique<WorkerInStep>(agent, context, node, setup));
+  };
+}
+
+}  // namespace mr::actors

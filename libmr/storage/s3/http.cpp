@@ -1,0 +1,174 @@
+#include "storage/s3/http.hpp"
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <curl/curl.h>
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <openssl/sha.h>
+
+#include <array>
+#include <mutex>
+
+#include "process/spawn.hpp"
+
+namespace mr::detail::s3 {
+namespace {
+
+/// It is loaded on first use, since that takes as long as a third of a tiny job.
+class Curl {
+  static void* load() {
+    void* const library = dlopen("libcurl.so.4", RTLD_NOW);
+    if (library == nullptr)
+      throw PlacedError("S3 needs libcurl, which cannot be loaded.\nInstall the package libcurl4.");
+    return library;
+  }
+
+  template <class Function>
+  Function* symbol(const char* name) const {
+    return reinterpret_cast<Function*>(dlsym(library_, name));
+  }
+
+  void* const library_ = load();
+  std::mutex mutex_;
+  std::vector<CURL*> idle_;
+
+ public:
+#define MR_CURL_FUNCTION(name) decltype(curl_##name)* const name = symbol<decltype(curl_##name)>("curl_" #name)
+  MR_CURL_FUNCTION(easy_escape);
+  MR_CURL_FUNCTION(easy_getinfo);
+  MR_CURL_FUNCTION(easy_init);
+  MR_CURL_FUNCTION(easy_perform);
+  MR_CURL_FUNCTION(easy_reset);
+  MR_CURL_FUNCTION(easy_setopt);
+  MR_CURL_FUNCTION(easy_strerror);
+  MR_CURL_FUNCTION(free);
+  MR_CURL_FUNCTION(slist_append);
+  MR_CURL_FUNCTION(slist_free_all);
+#undef MR_CURL_FUNCTION
+
+  static Curl& get() {
+    static Curl& instance = *new Curl;  // An interrupt may clean up while the process exits.
+    return instance;
+  }
+
+  /// A handle keeps its connection open for its next user.
+  auto borrow() {
+    const auto give_back = [this](CURL* handle) {
+      easy_reset(handle);
+      const std::scoped_lock lock(mutex_);
+      idle_.push_back(handle);
+    };
+    const std::scoped_lock lock(mutex_);
+    if (idle_.empty()) idle_.push_back(easy_init());
+    std::unique_ptr<CURL, decltype(give_back)> handle(idle_.back(), give_back);
+    idle_.pop_back();
+    return handle;
+  }
+};
+
+struct Transfer {
+  static std::size_t take_header(char* data, std::size_t /*one*/, std::size_t size, Transfer* transfer) {
+    const std::string line(data, size);
+    if (const std::size_t colon = line.find(':'); colon != std::string::npos)
+      transfer->response.headers[boost::to_lower_copy(line.substr(0, colon))] =
+          boost::trim_copy(line.substr(colon + 1));
+    return size;
+  }
+
+  static std::size_t take_body(char* data, std::size_t /*one*/, std::size_t size, Transfer* transfer) {
+    constexpr std::size_t kLongestAnswer = 64 << 20;
+    Response& response = transfer->response;
+    const std::span<char> into = transfer->request.into;
+    Curl::get().easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &response.status);
+    if (into.empty() || response.status >= 300)
+      return response.body.append(data, size).size() > kLongestAnswer ? 0 : size;
+    if (size > into.size() - response.received) return 0;
+    std::copy_n(data, size, into.data() + std::exchange(response.received, response.received + size));
+    return size;
+  }
+
+  static int check(Transfer* transfer, curl_off_t /*to_get*/, curl_off_t /*got*/, curl_off_t /*to_send*/,
+                   curl_off_t /*sent*/) {
+    return transfer->is_unwanted() ? 1 : 0;
+  }
+
+  CURL* handle;
+  const Request& request;
+  const std::function<bool()>& is_unwanted;
+  Response response{};
+};
+
+std::string sha256_of(std::string_view bytes) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+}  // namespace
+
+std::string percent_encoded(std::string_view text) {
+  if (text.empty()) return {};
+  const std::unique_ptr<char, decltype(&curl_free)> encoded(
+      Curl::get().easy_escape(nullptr, text.data(), static_cast<int>(text.size())), Curl::get().free);
+  return encoded.get();
+}
+
+std::string encoded_path(std::string_view path) { return boost::replace_all_copy(percent_encoded(path), "%2F", "/"); }
+
+Response exchange(const Account& account, std::string url, const Request& request,
+                  const std::function<bool()>& is_unwanted) {
+  Curl& curl = Curl::get();
+  // libcurl signs the URL as it stands, so it has to be canonical: in order, and with a value for each name.
+  char separator = '?';
+  for (const auto& [name, value] : request.query)
+    url += fmt::format("{}{}={}", std::exchange(separator, '&'), name, percent_encoded(value));
+
+  const bool sends = request.method == Method::PUT || request.method == Method::POST;
+  Settings headers = request.headers;
+  headers["x-amz-content-sha256"] = sha256_of(request.body);
+  if (sends) headers["Content-Type"] = "application/octet-stream";
+  if (!account.session_token.empty()) headers["x-amz-security-token"] = account.session_token;
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> lines(nullptr, curl.slist_free_all);
+  for (const auto& [name, value] : headers)
+    lines.reset(curl.slist_append(lines.release(), fmt::format("{}: {}", name, value).c_str()));
+
+  const auto handle = curl.borrow();
+  Transfer transfer{handle.get(), request, is_unwanted};
+  const auto set = [&](CURLoption option, auto value) { curl.easy_setopt(handle.get(), option, value); };
+  set(CURLOPT_URL, url.c_str());
+  set(CURLOPT_PATH_AS_IS, 1L);
+  set(CURLOPT_PROXY, "");
+  set(CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
+  set(CURLOPT_HTTPHEADER, lines.get());
+  set(CURLOPT_AWS_SIGV4, fmt::format("aws:amz:{}:s3", account.region).c_str());
+  set(CURLOPT_USERNAME, account.key_id.c_str());
+  set(CURLOPT_PASSWORD, account.secret.c_str());
+  if (!account.ca_bundle.empty()) set(CURLOPT_CAINFO, account.ca_bundle.c_str());
+  if (sends) {
+    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
+    set(CURLOPT_POSTFIELDS, request.body.empty() ? "" : request.body.data());
+  }
+  set(CURLOPT_NOBODY, request.method == Method::HEAD ? 1L : 0L);
+  set(CURLOPT_CUSTOMREQUEST,
+      std::array{"GET", "HEAD", "PUT", "POST", "DELETE"}.at(static_cast<std::size_t>(request.method)));
+  set(CURLOPT_NOSIGNAL, 1L);
+  set(CURLOPT_CONNECTTIMEOUT, 4L);
+  set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+  set(CURLOPT_LOW_SPEED_TIME, has_served(account) ? 30L : 5L);
+  set(CURLOPT_BUFFERSIZE, 256L << 10);
+  set(CURLOPT_HEADERFUNCTION, &Transfer::take_header);
+  set(CURLOPT_WRITEFUNCTION, &Transfer::take_body);
+  set(CURLOPT_XFERINFOFUNCTION, &Transfer::check);
+  for (const CURLoption option : {CURLOPT_HEADERDATA, CURLOPT_WRITEDATA, CURLOPT_XFERINFODATA}) set(option, &transfer);
+  set(CURLOPT_NOPROGRESS, 0L);
+
+  const NoBrokenPipeSignal no_signal;
+  if (const CURLcode code = curl.easy_perform(handle.get()); code != CURLE_OK)
+    return {.body = curl.easy_strerror(code)};
+  curl.easy_getinfo(handle.get(), CURLINFO_RESPONSE_CODE, &transfer.response.status);
+  return std::move(transfer.response);
+}
+
+}  // namespace mr::detail::s3

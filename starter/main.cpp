@@ -1,0 +1,3 @@
+#include "spend_by_region.hpp"
+
+int main(int argc, char** argv) { return mr::main(argc, argv, spend_by_region); }
