@@ -28,8 +28,9 @@ if(TARGET mr)
   install(TARGETS mr)
   install(FILES packaging/mr-node.service DESTINATION lib/systemd/system)
 endif()
-install(DIRECTORY starter DESTINATION ${CMAKE_INSTALL_DATADIR}/libmr)
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+# Laid out as here, so that the links between them hold.
+install(DIRECTORY docs packaging schemas starter TYPE DOC)
+install(DIRECTORY apps/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/apps)
 install(FILES README.md TYPE DOC)
 
 set(CPACK_GENERATOR DEB)

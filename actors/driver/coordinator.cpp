@@ -198,7 +198,6 @@ class Coordinator {
 Counters run_coordinator(Cluster& cluster, const PreparedJob& job, const Options& options) try {
   return Coordinator(cluster, job, options).run();
 } catch (const RelayedFailure& failure) {
-  if (job.monitor.is_cancelled()) throw Cancelled();
   if (failure.kind == Failure::Kind::usage) throw UsageError(failure.what());
   throw Error(failure.what());
 }

@@ -59,7 +59,8 @@ Capacity Muster::gather(const std::function<void()>& while_waiting) {
     return seat.worker ? !ready_.contains(seat.worker->peer.id) : job_.number == 1 && !seat.problem;
   };
   while (ready_.empty() || (Clock::now() - *first_ready < kPatience && std::ranges::any_of(cluster_.seats(), is_due))) {
-    while_waiting();
+    // The worker in this process answers at once, and until then uses the plan.
+    if (options_.is_distributed()) while_waiting();
     check_deadlines();
     const std::optional<Envelope> envelope = cluster_.self().receive_within(kRetryDelay);
     Cluster::Seat* const seat = envelope ? cluster_.seat_of(envelope->sender) : nullptr;

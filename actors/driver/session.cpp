@@ -94,6 +94,11 @@ void write_counters(const std::string& path, const Counters& counters) {
 }  // namespace
 
 struct Session::Place {
+  /// A job that was cancelled while it waited still keeps the next from starting early.
+  ~Place() {
+    if (job_before.valid()) job_before.wait();
+  }
+
   std::string function;
   std::shared_ptr<JobMonitor> monitor;
   std::shared_future<void> job_before{};
@@ -125,7 +130,7 @@ struct Session::State {
     if (options.is_on_nodes()) outputs.open_to_parents_writers();
     const std::vector<Spool> spools =
         prepare_inputs(sources.files, options.is_distributed() ? Readers::other_processes : Readers::this_process,
-                       options.is_on_nodes() ? spool_beside(outputs) : spool_in(*options.scratch));
+                       options.is_on_nodes() ? spool_beside(outputs) : spool_in(*options.scratch), monitor.pulse);
     sources.count_lines(plan);
     JobSpec spec = completed(job.spec(), plan, sources, side_files, outputs);
     spec.number = ++jobs_run;
@@ -137,7 +142,13 @@ struct Session::State {
 
     running = &job;
     Counters totals = run_coordinator(cluster, {job, spec, sources, side_files, outputs, monitor}, options);
-    outputs.publish();
+    outputs.seal();
+    {
+      const auto no_interrupt = InterruptGuard::postpone();
+      if (monitor.is_cancelled()) throw Cancelled();
+      outputs.publish();
+      monitor.end(JobState::succeeded);
+    }
     for (const Shuffle& shuffle : plan.shuffles) {
       if (shuffle.kept) shuffle.kept->ready = true;
     }
@@ -146,15 +157,17 @@ struct Session::State {
 
   Result run(Place& place, PlanBuilder builder, std::string arguments) try {
     JobMonitor& monitor = *place.monitor;
-    if (place.job_before.valid()) place.job_before.wait();
+    while (place.job_before.valid() && !monitor.is_cancelled() &&
+           place.job_before.wait_for(Time(50)) != std::future_status::ready) {
+    }
     if (monitor.is_cancelled()) throw Cancelled();
     const auto start = std::chrono::steady_clock::now();
+    planning_thread = std::this_thread::get_id();
     const BuiltJob job(std::move(builder), {place.function, std::move(arguments), options.paths, options.settings},
                        config);
     monitor.with_record([&](JobRecord& record) { note_plan(record, job.plan()); });
     Result result{monitor.id(), execute(job, monitor)};
     result.elapsed = std::chrono::steady_clock::now() - start;
-    monitor.end(JobState::succeeded);
     if (options.counters_file) write_counters(*options.counters_file, result.counters);
     // A job that writes no files is a step of a driver program, which speaks for itself.
     if (options.quiet || job.plan().outputs.empty()) return result;
@@ -176,6 +189,7 @@ struct Session::State {
   const Options options;
   const Config config{options.settings};
   const int exceptions_at_start = std::uncaught_exceptions();
+  std::atomic<std::thread::id> planning_thread;
   std::mutex queue_mutex;
   std::shared_future<void> last_job;
   std::list<Started> started;
@@ -201,8 +215,11 @@ Session::~Session() {
 
 Session::Turn Session::enlist(JobAddress function) {
   const std::string name = registered_name(function);
-  Turn turn = std::make_shared<Place>(
-      Place{name, std::make_shared<JobMonitor>(job_name(state_->options, name), state_->options)});
+  if (state_->planning_thread == std::this_thread::get_id())
+    throw UsageError("a job function cannot run another job.\nRun that first, and pass its result as an argument.");
+  Turn turn = std::make_shared<Place>();
+  turn->function = name;
+  turn->monitor = std::make_shared<JobMonitor>(job_name(state_->options, name), state_->options);
   const std::scoped_lock lock(state_->queue_mutex);
   turn->job_before = std::exchange(state_->last_job, turn->ended.get_future());
   return turn;
@@ -223,13 +240,21 @@ JobHandle Session::run_on_own_thread(Turn turn, std::function<void(const Turn&)>
 
 Result Session::build_and_run(Place& place, PlanBuilder builder, std::string arguments) {
   JobMonitor& monitor = *place.monitor;
-  const InterruptGuard on_signal([&monitor] { monitor.end(JobState::cancelled, "its driver was interrupted."); });
+  const InterruptGuard on_signal([&monitor] {
+    monitor.cancel();
+    monitor.end(JobState::cancelled, "its driver was interrupted.");
+  });
+  const auto end_planning = [](State* state) {
+    std::thread::id own = std::this_thread::get_id();
+    state->planning_thread.compare_exchange_strong(own, {});
+  };
+  const std::unique_ptr<State, decltype(end_planning)> planning(state_.get());
   try {
     return state_->run(place, std::move(builder), std::move(arguments));
-  } catch (const Cancelled&) {
-    monitor.end(JobState::cancelled);
-    throw;
   } catch (...) {
+    if (monitor.is_cancelled()) monitor.end(JobState::cancelled);
+    if (monitor.with_record([](const JobRecord& record) { return record.status.state == JobState::cancelled; }))
+      throw Cancelled();
     monitor.end(JobState::failed, current_failure().message);
     const bool has_logs = monitor.with_record([](const JobRecord& record) {
       return std::ranges::any_of(record.details.attempts,

@@ -5,6 +5,19 @@
 #include <algorithm>
 #include <cstring>
 
+std::optional<std::string_view> mr::FileSlice::read_line() {
+  std::string_view bytes = peek(1);
+  if (bytes.empty()) return std::nullopt;
+  std::size_t end = bytes.find('\n');
+  for (std::size_t searched = 0; end == std::string_view::npos && bytes.size() != searched;) {
+    searched = bytes.size();
+    end = (bytes = peek(searched + 1)).find('\n', searched);
+  }
+  const std::string_view line = bytes.substr(0, end);
+  skip(std::min(line.size() + 1, bytes.size()));
+  return line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0));
+}
+
 namespace mr::detail {
 namespace {
 

@@ -49,7 +49,9 @@ class JsonReader final : public JsonSource {
     // Members mostly come in the order of the fields.
     auto next = object.begin();
     for (std::size_t field = 0; field < fields_.size(); ++field) {
-      if (next != object.end() && is_named(next, fields_[field])) {
+      if (fields_[field].empty()) [[unlikely]] {
+        values_[field] = {.kind = JsonValue::Kind::text, .text = line};
+      } else if (next != object.end() && is_named(next, fields_[field])) {
         convert((next++).value(), values_[field]);
       } else if (dom::element element; find(object, field, element)) {
         convert(element, values_[field]);
@@ -61,6 +63,7 @@ class JsonReader final : public JsonSource {
   }
 
   [[noreturn]] void fail(std::size_t field, const std::string& expected) const override {
+    if (fields_[field].empty()) throw UsageError("the field for mr::kWholeLine has to be text.");
     dom::element element;
     const bool is_there = find(
         (objects_.empty() ? lone_object_ : objects_[next_object_ - 1]).get_object().value_unsafe(), field, element);

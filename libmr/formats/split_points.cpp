@@ -54,7 +54,8 @@ std::vector<std::string> read_split_points(const std::string& path, const std::s
   try {
     if (files.size() != 1 || files[0].version.size > kLargestFile) throw std::invalid_argument("files");
     std::string text;
-    read_stored(files[0], [&text](std::string_view bytes) { text += bytes; });
+    Pulse never_cancelled;
+    read_stored(files[0], never_cancelled, [&text](std::string_view bytes) { text += bytes; });
     return parse(text, type);
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", path, error.what()));

@@ -34,8 +34,13 @@ class JobMonitor {
   /// The first call counts.
   void end(JobState state, std::string error = {});
 
-  void cancel() { is_cancelled_ = true; }
+  void cancel() {
+    is_cancelled_ = true;
+    pulse.cancel();
+  }
   [[nodiscard]] bool is_cancelled() const { return is_cancelled_; }
+
+  Pulse pulse;  ///< For the driver's own waits.
 
  private:
   using Clock = std::chrono::steady_clock;

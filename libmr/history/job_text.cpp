@@ -59,6 +59,11 @@ std::string stage_table(const JobStatus& status, std::size_t rows, std::size_t n
                         one_line(stage.name, name_width));
   }
   const auto begun = static_cast<std::size_t>(std::ranges::count_if(status.stages, &StageStatus::tasks));
+  std::vector<std::size_t> skipped;
+  for (std::size_t index = 0; index < status.stages.size(); ++index) {
+    if (status.stages[index].state == StageStatus::State::skipped) skipped.push_back(index + 1);
+  }
+  if (!skipped.empty()) text += fmt::format("  broadcast, so not needed: stage {}\n", fmt::join(skipped, ", "));
   return begun > shown.size() ? text + fmt::format("  ... and {} quicker stages\n", begun - shown.size()) : text;
 }
 
@@ -88,10 +93,16 @@ std::string totals_lines(const Counters& totals) {
 std::string user_counter_lines(const JobCounts& counts, std::size_t rows) {
   constexpr std::size_t kNameWidth = 28;
   const ShownNames names(counts);
+  std::vector<const Counters::Groups::value_type*> groups;
+  for (const auto& group : counts.totals.groups()) {
+    if (!is_builtin_group(group.first)) groups.push_back(&group);
+  }
+  // A group with a counter for each of many values must not hide the others.
+  std::ranges::stable_sort(groups, {}, [](const auto* group) { return group->second.size(); });
   std::string text;
   std::size_t count = 0;
-  for (const auto& [group, values] : counts.totals.groups()) {
-    if (is_builtin_group(group)) continue;
+  for (const auto* const entry : groups) {
+    const auto& [group, values] = *entry;
     for (const auto& [name, value] : values) {
       if (++count > rows) continue;
       text += fmt::format("  {:<42} {:>12}\n",
@@ -133,7 +144,7 @@ std::string summary_of(const JobRecord& record, Length length) {
   const auto limit = [&](std::size_t on_one_screen) { return length == Length::full ? kAll : on_one_screen; };
   std::string text = fmt::format("Job {} ({}) {} {}.\n", status.id, one_line(status.name, limit(40)),
                                  kStates.at(static_cast<std::size_t>(status.state)), short_time(status.elapsed));
-  text += stage_table(status, limit(5), limit(60)) + totals_lines(record.counts.totals) +
+  text += stage_table(status, limit(4), limit(60)) + totals_lines(record.counts.totals) +
           user_counter_lines(record.counts, 8);
   for (const std::string& hint : std::span(status.hints).first(std::min(status.hints.size(), limit(2))))
     text += fmt::format("Hint: {}\n", printable(hint));

@@ -72,6 +72,10 @@ CsvOptions Job::resolve(CsvOptions options, std::size_t fields) const {
   // The job knows what it calls a field, and its user what a file does.
   for (std::string& name : options.columns) name = config_.get(fmt::format("csv.column.{}", name), name);
   if (!options.columns.empty()) detail::check_name_count("CsvOptions::columns", options.columns.size(), fields);
+  if (!options.positions.empty() && (options.positions.size() != fields || !options.columns.empty() ||
+                                     std::ranges::count(options.positions, 0U) != 0))
+    throw UsageError(fmt::format(
+        "CsvOptions::positions takes the place of `columns`, with a number from 1 for each of the {} fields.", fields));
   return options;
 }
 

@@ -50,7 +50,8 @@ std::string content_of(const std::string& path, bool is_archive) {
 std::string downloaded(const std::string& path, const Spool& copy) {
   const InputFile object = file_at(path);
   if (object.is_stream) fail_not_regular(path);
-  copy_stored(object, copy.file);
+  Pulse never_cancelled;
+  copy_stored(object, never_cancelled, copy.file);
   fchmod(copy.file.descriptor(), S_IRWXU);
   return copy.path;
 }

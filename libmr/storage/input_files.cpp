@@ -136,17 +136,17 @@ std::vector<InputFile> list_input(const std::vector<std::string>& patterns, Dire
   return files;
 }
 
-void read_stored(const InputFile& file, const std::function<void(std::string_view)>& use) {
-  Pulse never_cancelled;
-  const std::unique_ptr<FileReader> reader = store_of(file.path).open(file, never_cancelled, {.memory = 24 << 20});
+void read_stored(const InputFile& file, Pulse& pulse, const std::function<void(std::string_view)>& use) {
+  const std::unique_ptr<FileReader> reader = store_of(file.path).open(file, pulse, {.memory = 24 << 20});
   std::vector<char> buffer(256 << 10);
   for (std::uint64_t at = 0; const std::size_t count = reader->read_at(at, buffer); at += count)
     use({buffer.data(), count});
 }
 
-void copy_stored(const InputFile& file, const File& copy) {
+void copy_stored(const InputFile& file, Pulse& pulse, const File& copy) {
   std::uint64_t size = 0;
-  read_stored(file, [&](std::string_view bytes) { copy.write_at(std::exchange(size, size + bytes.size()), bytes); });
+  read_stored(file, pulse,
+              [&](std::string_view bytes) { copy.write_at(std::exchange(size, size + bytes.size()), bytes); });
 }
 
 MakeSpool spool_in(const std::string& scratch_directory) {
@@ -158,7 +158,7 @@ MakeSpool spool_in(const std::string& scratch_directory) {
 }
 
 std::vector<Spool> prepare_inputs(std::vector<std::vector<InputFile>>& inputs, Readers readers,
-                                  const MakeSpool& make_spool) {
+                                  const MakeSpool& make_spool, Pulse& pulse) {
   std::map<std::pair<dev_t, ino_t>, std::vector<InputFile*>> streams;
   for (std::vector<InputFile>& files : inputs) {
     for (InputFile& file : files) {
@@ -173,7 +173,7 @@ std::vector<Spool> prepare_inputs(std::vector<std::vector<InputFile>>& inputs, R
   for (const auto& [identity, uses] : streams) {
     if (uses.size() == 1 && readers == Readers::this_process) continue;
     const Spool& copy = copies.emplace_back(make_spool());
-    copy_stored(*uses.front(), copy.file);
+    copy_stored(*uses.front(), pulse, copy.file);
     if (readers == Readers::other_processes) copy.file.sync();
     for (InputFile* use : uses)
       *use = {use->name, copy.path, use->compression, false, copy.file.version(), use->encoding, use->is_whole};

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "storage/interrupt.hpp"
-
 namespace mr::detail {
 namespace {
 
@@ -51,11 +49,18 @@ void JobOutputs::discard(const AttemptId& attempt) const {
   }
 }
 
-void JobOutputs::publish() {
+void JobOutputs::seal() {
   for (const auto& output : outputs_) output->seal();
-  const auto no_interrupt = InterruptGuard::postpone();
+}
+
+void JobOutputs::publish() {
   try {
-    for (const auto& output : outputs_) output->publish();
+    // What has been replaced in S3 cannot be brought back.
+    for (const bool is_s3_turn : {false, true}) {
+      for (const auto& output : outputs_) {
+        if (is_in_s3(output->target()) == is_s3_turn) output->publish();
+      }
+    }
   } catch (...) {
     for (const auto& output : outputs_) output->retract();
     throw;

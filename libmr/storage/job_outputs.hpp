@@ -31,6 +31,8 @@ class JobOutputs {
               const std::vector<WrittenFile>& files);
   void discard(const AttemptId& attempt) const;
 
+  void seal();
+  /// Call with interrupts postponed.
   void publish();
 
  private:

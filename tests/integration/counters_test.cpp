@@ -88,7 +88,7 @@ TEST_F(CounterTest, AJobMayHaveVeryManyAndShowsAFew) {
         .write_text(job.output());
   });
   EXPECT_THAT(::testing::internal::GetCapturedStderr(),
-              AllOf(HasSubstr("Lines seen"), HasSubstr("What was \\x1b[31mseen"), HasSubstr("and 149980 more")));
+              AllOf(HasSubstr("Lines seen"), HasSubstr("What was \\x1b[31mseen"), HasSubstr("and 149994 more")));
   EXPECT_EQ(counters.groups().at("many").size(), 150'000);
   EXPECT_EQ(counters.get("many", "149999"), 149'999);
   EXPECT_EQ(counters.get(Seen::LINES), -2);

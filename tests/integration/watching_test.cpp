@@ -105,13 +105,21 @@ TEST_F(Watching, ACancelledJobLeavesNothingAndTheSessionGoesOn) {
   });
   const auto queued = session.start(copy_lines);
   await([&] { return slow.status().progress() > 0; }, "progress");
-  queued.cancel();
+  EXPECT_EQ(kill_job(queued.id()).state, JobState::cancelled);
+  EXPECT_THROW(queued.wait(), Cancelled);
+  EXPECT_EQ(slow.status().state, JobState::running);
   slow.cancel();
   EXPECT_THROW(slow.wait(), Cancelled);
-  EXPECT_THROW(queued.wait(), Cancelled);
   EXPECT_THAT(list_jobs(), ::testing::Each(Field(&JobStatus::state, JobState::cancelled)));
   EXPECT_THAT(names_in(dir.path()), ElementsAre("in"));
   EXPECT_EQ(session.run(copy_lines).counters.get(Builtin::MAP_INPUT_RECORDS), 100'000);
+}
+
+TEST_F(Watching, AJobFunctionCannotRunAJob) {
+  Session session(options);
+  EXPECT_THROW(session.run([&](Job& /*job*/) { session.run(copy_lines); }), UsageError);
+  dir.write("in", "a");
+  EXPECT_NO_THROW(session.run(copy_lines));
 }
 
 TEST_F(Watching, KillEndsAJobOfAnotherProcess) {

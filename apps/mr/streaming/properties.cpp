@@ -61,7 +61,7 @@ bool is_supported(const std::string& name) {
 /// No value of these changes the output of a job that succeeds.
 bool only_tunes(const std::string& name) {
   static const RE2 tuning(
-      R"((yarn|dfs|hadoop|ipc|tez)\..*|fs\.(trash|s3a|permissions)\..*|io\.(sort\..*|file\.buffer\.size|compression\.codecs|seqfile\..*))"
+      R"((yarn|dfs|hadoop|ipc|tez)\..*|fs\.(trash|permissions|s3a\.(connection|threads|attempts|retry|multipart|fast|buffer|block|readahead|committer))\..*|io\.(sort\..*|file\.buffer\.size|compression\.codecs|seqfile\..*))"
       R"(|stream\.(minRecWrittenToEnableSkip_|joindelay\.milli|tmpdir))"
       R"(|mapred(uce)?\.(.*\.)?(java\.opts|memory(\.mb)?|vcores|ulimit|log\.level|speculative(\..*)?|max\.?attempts)"
       R"(|queue\.?name|priority|pool(\.name)?|tags|acl-.*|jvm\..*|ubertask\..*|slowstart\..*|shuffle\..*|io\.sort\..*)"
@@ -132,7 +132,11 @@ std::vector<std::string> check_properties(const Settings& properties) {
     if (only_tunes(name)) {
       ignored.push_back(name);
     } else if (RE2::FullMatch(name, of_hadoop)) {
-      throw UsageError(fmt::format("-D {}={} is not supported, and could change the result.", name, value));
+      // Its value may be a secret.
+      if (name.starts_with("fs.s3"))
+        throw UsageError(fmt::format("-D {} is not supported.\nSet up S3 with the AWS_ variables.", name));
+      throw UsageError(fmt::format("-D {}{} is not supported, and could change the result.", name,
+                                   name.starts_with("fs.") ? "" : "=" + value));
     }
   }
   return ignored;

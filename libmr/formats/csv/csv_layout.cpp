@@ -58,10 +58,14 @@ class Reading {
     layout = {delimiter, from, from == 0 ? 0U : 1U, std::vector<std::size_t>(fields_), fields_, fields_};
     std::iota(layout.columns.begin(), layout.columns.end(), 0);
     sample(head);
+    if (!schema.options.positions.empty()) take_positions();
     if (schema.options.header != false) header_ = find_header();
     const bool has_data_above =
-        header_ && std::any_of(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(*header_),
-                               [this](const SampledRow& row) { return row.filled() >= 2 && fits(row); });
+        header_ &&
+        std::any_of(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(*header_), [this](const SampledRow& row) {
+          return row.filled() >= 2 &&
+                 (fits(row) || (row.filled() >= rows[*header_].filled() && std::ranges::any_of(row.cells, is_value)));
+        });
     if (header_) take_header(rows[*header_]);
     if (has_data_above)
       problem_ = "the rows above the header may be titles or data.\nSay how many to pass over with -D csv.skip=ROWS.";
@@ -75,7 +79,11 @@ class Reading {
   }
 
   [[nodiscard]] auto score() const {
-    return std::tuple(is_by_name_, rows_that_fit, rows_of_its_width + (header_ ? 1 : 0), header_.has_value());
+    // If no row fits, the error should speak of the delimiter that the file has.
+    const bool cuts_evenly = rows_that_fit == 0 && !rows.empty() && rows.front().count > 1 &&
+                             std::ranges::count(rows, rows.front().count, &SampledRow::count) == std::ssize(rows);
+    return std::tuple(is_by_name_, rows_that_fit, cuts_evenly, rows_of_its_width + (header_ ? 1 : 0),
+                      header_.has_value());
   }
 
   /// Throws if this is how the file is cut, and it still cannot be read with certainty.
@@ -126,6 +134,17 @@ class Reading {
     if (rows_to_skip != 0 && !head.empty()) problem_ = "the start of the file has fewer rows than csv.skip says.";
   }
 
+  /// Rows then have to be as wide as most of the first ones are.
+  void take_positions() {
+    std::ranges::transform(schema_.options.positions, layout.columns.begin(),
+                           [](std::size_t position) { return position - 1; });
+    const auto usual = std::ranges::max_element(rows, {}, [this](const SampledRow& row) {
+      return std::pair(std::ranges::count(rows, row.count, &SampledRow::count), row.count);
+    });
+    layout.padded_width = layout.width =
+        std::max(std::ranges::max(schema_.options.positions), usual == rows.end() ? 0 : usual->count);
+  }
+
   [[nodiscard]] bool has_typed_field() const {
     return std::ranges::any_of(schema_.columns,
                                [](const CsvColumn& column) { return column.kind != CsvColumn::Kind::text; });
@@ -164,11 +183,12 @@ class Reading {
     if (!has_typed_field() || fits(row) || std::ranges::any_of(row.cells, is_value)) return false;
     if (names_in(row) != 0) return true;
     for (std::size_t field = 0; field < fields_; ++field) {
+      const std::size_t column = layout.columns[field];
       if (schema_.columns[field].kind != CsvColumn::Kind::text &&
-          (accepts(row, field) || stands_for_nothing(row[field])))
+          (accepts(row, field) || stands_for_nothing(row[column])))
         return false;
       for (const SampledRow& later : std::span(rows).subspan(index + 1)) {
-        if (!row[field].empty() && later[field] == row[field]) return false;
+        if (!row[column].empty() && later[column] == row[column]) return false;
       }
     }
     return has_width(row);
@@ -233,7 +253,8 @@ std::optional<CsvLayout> layout_of(std::string_view head, bool is_all, const Csv
   readings.reserve(4);
   readings.emplace_back(head, from, named.value_or(','), schema);
   for (const char other : {';', '\t', '|'}) {
-    const bool may_have_several = schema.columns.size() > 1 || !schema.options.columns.empty();
+    const bool may_have_several =
+        schema.columns.size() > 1 || !schema.options.columns.empty() || !schema.options.positions.empty();
     if (!named && may_have_several && head.find(other) != std::string_view::npos)
       readings.emplace_back(head, from, other, schema);
   }

@@ -7,6 +7,7 @@
 #include <mr/detail/sample_steps.hpp>
 #include <mr/detail/steps.hpp>
 #include <mr/folder.hpp>
+#include <mr/keys.hpp>
 #include <mr/output_formats.hpp>
 #include <mr/pipe.hpp>
 
@@ -94,8 +95,16 @@ class Dataset {
         detail::MapValuesStep<F>{{std::move(function)}});
   }
 
+  /// The first and the second of each pair.
+  [[nodiscard]] auto keys() && { return std::move(*this).template half_of_pairs<0>(); }
+  [[nodiscard]] auto values() && { return std::move(*this).template half_of_pairs<1>(); }
+
   /// The rows of both.
-  [[nodiscard]] Dataset<T> union_with(const Dataset<T>& other) const {
+  template <class Others>
+  [[nodiscard]] Dataset<T> union_with(const Others& others) const {
+    static_assert(std::same_as<typename Others::Row, T>,
+                  "union_with() needs two datasets with the same row type: map() one of them first.");
+    const Dataset<T> other = others;
     using Union = detail::FusedChain<T, detail::ForwardSink<T>>;
     const auto make = [](detail::Task& task, const detail::Consumers& consumers) {
       return std::unique_ptr<detail::Operator>(new Union(task, {}, [&] { return detail::ForwardSink<T>(consumers); }));
@@ -162,7 +171,7 @@ class Dataset {
 
   /// Starts a shuffle of pairs, to be finished by one of Grouped's reducers.
   [[nodiscard]] auto group_by_key() && {
-    static_assert(detail::Pair<T>, "This needs rows that are std::pair<Key, Value>: call key_by() or map() first.");
+    require_pairs();
     detail::require_encodable<T>();
     return Grouped<Dataset>(std::move(*this));
   }
@@ -235,7 +244,7 @@ class Dataset {
         })
         .group_by_key()
         .min()
-        .map([](const std::pair<T, detail::Nothing>& row) -> const T& { return row.first; });
+        .keys();
   }
 
   /// The rows in ascending order, across all parts, which get equal shares of them. Ties keep their order.
@@ -247,6 +256,12 @@ class Dataset {
   [[nodiscard]] Dataset<T> sort_by(F key_of, SortOptions options = {}) && {
     using Key = detail::RowResult<F, T>;
     return std::move(*this).key_by(std::move(key_of)).template sort_as<detail::ValueUnderKey<Key, T>>({}, options);
+  }
+
+  /// The first `count` rows of `sort_by(key_of)`, in one part, without sorting the others. They have to fit in memory.
+  template <class F>
+  [[nodiscard]] auto first_by(std::size_t count, F key_of) && {
+    return std::move(*this).group_all().top(count, descending(std::move(key_of))).values();
   }
 
   /// Like `sort`, by `less(a, b)`, a strict weak order.
@@ -303,6 +318,7 @@ class Dataset {
 
   /// Keeps the pairs for the session's later jobs.
   [[nodiscard]] auto cache() && {
+    require_pairs();
     const auto kept = detail::KeptShuffle::make(detail::KeptShuffle::Where::workers);
     static_cast<void>(shuffle_by_key("cache", stored_partitions(), kept, false));
     return Cached<typename T::first_type, typename T::second_type>(kept);
@@ -352,6 +368,11 @@ class Dataset {
   }
   [[nodiscard]] auto pipe(Command command) const& { return shared().pipe(std::move(command)); }
   [[nodiscard]] auto group_by_key() const& { return shared().group_by_key(); }
+  [[nodiscard]] auto keys() const& { return shared().keys(); }
+  [[nodiscard]] auto values() const& { return shared().values(); }
+  template <class F> [[nodiscard]] auto first_by(std::size_t count, F key_of) const& {
+    return shared().first_by(count, std::move(key_of));
+  }
   [[nodiscard]] auto distinct() const& { return shared().distinct(); }
   [[nodiscard]] Dataset<T> sort(SortOptions options = {}) const& { return shared().sort(options); }
   template <class F> [[nodiscard]] Dataset<T> sort_by(F key_of, SortOptions options = {}) const& {
@@ -414,6 +435,17 @@ class Dataset {
     bool fused = false;
   };
 
+  /// Its return type is deduced, so that the assertion comes before any other error.
+  static auto require_pairs() {
+    static_assert(detail::Pair<T>, "This needs rows that are std::pair<Key, Value>: call key_by() or map() first.");
+  }
+
+  template <std::size_t Index>
+  auto half_of_pairs() && {
+    require_pairs();
+    return std::move(*this).map([](const T& pair) -> const auto& { return std::get<Index>(pair); });
+  }
+
   /// Takes the steps for one longer chain.
   [[nodiscard]] std::tuple<Steps...> claim_steps() const {
     if (sizeof...(Steps) != 0 && (std::exchange(use_->fused, true) || use_->shared_node))
@@ -475,7 +507,7 @@ class Dataset {
   [[nodiscard]] detail::ShuffleId shuffle_by_key(std::string_view name, std::optional<std::uint32_t> partitions,
                                                  std::shared_ptr<detail::KeptShuffle> kept = {},
                                                  bool may_be_stored = true) const {
-    static_assert(detail::Pair<T>, "This needs rows that are std::pair<Key, Value>: call key_by() or map() first.");
+    require_pairs();
     detail::require_encodable<T>();
     detail::Shuffle spec{.partitions = partitions,
                          .shares_partitions = true,

@@ -55,12 +55,17 @@ enum class DateOrder { ymd, dmy, mdy };
 struct CsvOptions {
   /// The name of each field's column, for files with a header. These may then have more columns, in any order.
   std::vector<std::string> columns{};
+  /// Or the position of each field's column, from 1, if the files have more columns than the row has fields.
+  std::vector<std::size_t> positions{};
   std::optional<char> delimiter{};
   std::optional<bool> header{};           ///< Whether each file has a row of names.
   std::optional<std::uint32_t> skip{};    ///< Rows above the header, or above the data if there is none.
   std::optional<char> decimal{};          ///< A point unless this is a comma.
   std::optional<DateOrder> date_order{};  ///< Year first unless this says otherwise.
 };
+
+/// For Job::read_json, in place of a member's name: the text of the line.
+inline constexpr const char* kWholeLine = "";
 
 /// A task's part of one file, after decompression, for a format of your own: see Job::read_format.
 class FileSlice {
@@ -83,6 +88,9 @@ class FileSlice {
   /// Passes over bytes that `peek` has shown.
   virtual void skip(std::size_t size) = 0;
   virtual void seek(std::uint64_t offset) = 0;
+
+  /// Passes over a line, and returns it without its LF or CRLF; nothing at the file's end. It is valid as a `peek` is.
+  std::optional<std::string_view> read_line();
 };
 
 }  // namespace mr

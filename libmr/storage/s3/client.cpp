@@ -161,18 +161,14 @@ std::string Client::upload_part(const Upload& upload, std::size_t number, std::s
 }
 
 void Client::copy_into(Upload& upload, const std::string& source) const {
-  constexpr std::uint64_t kCopiedAtOnce = 512 << 20;
-  const std::uint64_t size = head(source).value().size;
-  if (size == 0) upload.parts.push_back(upload_part(upload, 1, {}));
-  const Location from(source);
-  for (std::uint64_t at = 0; at < size; at += kCopiedAtOnce) {
-    Request request{Method::PUT,
-                    {{"partNumber", std::to_string(upload.parts.size() + 1)}, {"uploadId", upload.id}},
-                    {{"x-amz-copy-source", encoded_path(from.bucket + "/" + from.key)}}};
-    if (size > kCopiedAtOnce)
-      request.headers["x-amz-copy-source-range"] =
-          fmt::format("bytes={}-{}", at, std::min(at + kCopiedAtOnce, size) - 1);
-    upload.parts.push_back(Xml(send(upload.path, request).body)["ETag"]);
+  const InputFile object{.name = source, .path = source, .version = head(source).value()};
+  constexpr std::uint64_t kMostParts = 9999;
+  const std::uint64_t part_size = std::max<std::uint64_t>(8 << 20, object.version.size / kMostParts);
+  std::string bytes;
+  for (std::uint64_t at = 0; at < object.version.size || upload.parts.empty(); at += part_size) {
+    bytes.resize(std::min(part_size, object.version.size - at));
+    if (!bytes.empty()) read(object, at, bytes);
+    upload.parts.push_back(upload_part(upload, upload.parts.size() + 1, bytes));
   }
 }
 

@@ -45,7 +45,7 @@ class Client {
   [[nodiscard]] Upload begin_upload(const std::string& path) const;
   /// Returns the tag of the part, which is numbered from 1.
   [[nodiscard]] std::string upload_part(const Upload& upload, std::size_t number, std::string_view bytes) const;
-  /// Makes all of an object the upload's content, within the server.
+  /// Makes all of an object the upload's content. libcurl 7.88 cannot sign the server's own copy of a range.
   void copy_into(Upload& upload, const std::string& source) const;
   void complete(const Upload& upload, IfExists if_exists) const;
   /// Does nothing to one that has ended.

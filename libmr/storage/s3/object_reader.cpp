@@ -1,5 +1,7 @@
 #include "storage/s3/object_reader.hpp"
 
+#include <bit>
+
 namespace mr::detail::s3 {
 namespace {
 
@@ -14,14 +16,15 @@ ObjectReader::ObjectReader(const InputFile& input, Pulse& pulse, ReadAhead ahead
     : input_(input),
       pulse_(pulse),
       until_(ahead.until + kPastTheEnd),
-      largest_range_(std::clamp<std::size_t>(ahead.memory / kRangesAtOnce, 1 << 20, 8 << 20)) {}
+      largest_range_(std::bit_floor(std::clamp<std::size_t>(ahead.memory / kRangesAtOnce, 1 << 20, 8 << 20))) {}
 
 /// A look at a header costs one small request, and ranges grow from there.
 void ObjectReader::request_more() {
   while (next_ < input_.version.size &&
          (ranges_.empty() || (ranges_.size() < kRangesAtOnce && ranges_.front().start != first_ && next_ < until_))) {
+    // A server reads whole blocks, so ranges end on round numbers.
     const std::uint64_t wanted = next_ == first_  ? kFirstRange
-                                 : next_ < until_ ? std::min(largest_range_, until_ - next_)
+                                 : next_ < until_ ? std::min(largest_range_ - next_ % largest_range_, until_ - next_)
                                                   : 4 * kFirstRange;
     const std::uint64_t start = std::exchange(next_, std::min(next_ + wanted, input_.version.size));
     Range& range = ranges_.emplace_back(Range{start, next_, std::move(spare_), {}});

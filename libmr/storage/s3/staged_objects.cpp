@@ -101,15 +101,17 @@ void StagedObjects::publish() {
   for_each_at_once(old_files_, [&](const std::string& file) {
     if (!paths_.contains(root_ + file)) client.remove(root_ + file);
   });
+  may_have_marker_ = true;
   client.put(root_ + kSuccessMarker, {});
   is_published_ = true;
 }
 
 /// What has taken the place of an old output stays, since that is gone.
 void StagedObjects::retract() noexcept try {
-  if (!old_files_.empty()) return;
   const Client client;
-  if (std::exchange(is_published_, false)) client.remove(root_ + kSuccessMarker);
+  is_published_ = false;
+  if (may_have_marker_) client.remove(root_ + kSuccessMarker);
+  if (!old_files_.empty()) return;
   for_each_at_once(parts_, [&](const Part& part) {
     if (part.is_complete) client.remove(part.path);
   });
@@ -124,14 +126,22 @@ void StagedObjects::clean_up() const noexcept try {
   const Client client([end] { return std::chrono::steady_clock::now() > end; });
   std::set<std::string_view> completed;
   for (std::size_t i = 0; is_published_ && i < parts_.size(); ++i) completed.insert(parts_[i].note);
-  const std::vector<Entry> left =
-      client.list(is_published_ ? root_ + std::string(kWorkspacePrefix) : workspace_ + "/", Client::Depth::all);
-  for_each_at_once(left, [&](const Entry& entry) {
-    if (!entry.path.ends_with(kUnnamedSuffix) && !completed.contains(entry.path)) {
-      if (const Upload upload = read_note(client, entry.path); upload.path.starts_with(root_)) client.abort(upload);
+  const std::string prefix = is_published_ ? root_ + std::string(kWorkspacePrefix) : workspace_ + "/";
+  const auto remove = [&](const Entry& entry) {
+    try {
+      if (!entry.path.ends_with(kUnnamedSuffix) && !completed.contains(entry.path)) {
+        if (const Upload upload = read_note(client, entry.path); upload.path.starts_with(root_)) client.abort(upload);
+      }
+      client.remove(entry.path);
+    } catch (const Error&) {
+      // The others still go.
     }
-    client.remove(entry.path);
-  });
+  };
+  // Tasks that have not yet learned of the end may begin further uploads.
+  constexpr int kMostRounds = 5;
+  std::vector<Entry> left;
+  for (int round = 0; round < kMostRounds && !(left = client.list(prefix, Client::Depth::all)).empty(); ++round)
+    for_each_at_once(left, remove);
 } catch (const std::exception&) {
   // The next job that publishes this output tries again.
 }

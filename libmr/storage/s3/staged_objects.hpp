@@ -42,6 +42,7 @@ class StagedObjects final : public StagedOutput {
   std::vector<Part> parts_;
   std::set<std::string> paths_;
   std::vector<std::string> old_files_;
+  bool may_have_marker_ = false;
   bool is_published_ = false;
   std::optional<InterruptGuard> guard_;
 };
