@@ -54,5 +54,9 @@ endforeach()
 add_library(no_mistakes OBJECT ${mistakes})
 target_link_libraries(no_mistakes PRIVATE mr_headers)
 
+add_test(NAME DocSamples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/doc_samples/compile.py ${CMAKE_CXX_COMPILER}
+  -I${PROJECT_SOURCE_DIR}/libmr/include -I${PROJECT_SOURCE_DIR}/testing/include -I${Boost_INCLUDE_DIRS})
+set_tests_properties(DocSamples PROPERTIES LABELS compile)
+
 add_subdirectory(bench)
 add_subdirectory(fuzz)

@@ -55,11 +55,15 @@ std::vector<std::string> json_member_starts(const std::vector<std::string>& name
 /// As Hive escapes partitions, and also a first character that would hide the folder.
 void Folder::add(std::optional<std::string_view> key, std::string_view value) {
   constexpr std::size_t kLongestName = 255;
+  static constexpr auto kIsSpecial = [] {
+    std::array<bool, 256> table{};
+    std::fill_n(table.begin(), ' ', true);
+    for (const char c : std::string_view("\"#%'*,/:=?\\\x7F{[]^")) table[static_cast<unsigned char>(c)] = true;
+    return table;
+  }();
   const auto append = [this](std::string_view text) {
     for (const char c : text) {
-      const bool is_special = static_cast<unsigned char>(c) < ' ' ||
-                              std::string_view("\"#%'*,/:=?\\\x7F{[]^").find(c) != std::string_view::npos ||
-                              (path_.empty() && (c == '.' || c == '_'));
+      const bool is_special = kIsSpecial[static_cast<unsigned char>(c)] || (path_.empty() && (c == '.' || c == '_'));
       is_special ? path_.append(fmt::format("%{:02X}", static_cast<unsigned char>(c))) : path_ += c;
     }
   };

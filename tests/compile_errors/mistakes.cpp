@@ -26,6 +26,10 @@ void job_with_a_mistake(mr::Job& job) {
       .write_text("out");
 #elif defined(FOLD_AFTER_A_SECONDARY_SORT)    // After sort_values
   pairs.group_by_key().sort_values().sum().write_text("out");
+#elif defined(CACHE_WITHOUT_A_KEY)            // call key_by
+  static_cast<void>(lines.cache());
+#elif defined(UNION_OF_TWO_TYPES)             // same row type
+  lines.union_with(pairs).write_text("out");
 #else
   pairs.write_text("out");
 #endif

@@ -15,6 +15,30 @@ struct Item {
 
 void copy_items(Job& job) { job.read_csv<Item>(job.inputs()).write_text(job.output()); }
 
+TEST_F(Csv, ColumnsArePickedByPosition) {
+  const auto pick = [](Job& job) {
+    job.read_csv<std::pair<int, std::string_view>>(job.inputs(), {.positions = {3, 1}}).write_text(job.output());
+  };
+  for (const char* content :
+       {"a|x, y|1|z|\nb|w|2||\n", "a,x,1,z\nb,w,2,\n", "Stock\nname;note;count;more\na;x;1;z\nb;w;2;z\n"})
+    EXPECT_THAT(run(content, pick), ElementsAre("1\ta", "2\tb")) << content;
+  EXPECT_THAT(failure_of("a,x,1,z\nb,x,1,z\nc,x,3,4,z\n", pick), HasSubstr("in:3: "));
+  EXPECT_THAT(failure_of("a,1\n", pick), HasSubstr("in:1: "));
+}
+
+TEST_F(Csv, RowsThatLookLikeDataAreNotTakenForTitles) {
+  EXPECT_THAT(
+      failure_of("7|a|8\n2|b|1\n3|c|4\n",
+                 [](Job& job) {
+                   job.read_csv<std::pair<int, int>>(job.inputs(), {.columns = {"1", "2"}}).write_text(job.output());
+                 }),
+      HasSubstr("may be titles or data"));
+}
+
+TEST_F(Csv, AnErrorSpeaksOfTheDelimiterThatTheFileHas) {
+  EXPECT_THAT(failure_of("1|a, b, c|2|3|4\n5|d|6|7|8\n", copy_items), HasSubstr("5 fields between '|'"));
+}
+
 TEST_F(Csv, FilesAsPeopleSaveThemGiveTheSameRows) {
   for (const char* content : {
            "big box,1,2.5\nb,-2,\n",

@@ -94,6 +94,29 @@ TEST_F(Formats, AmbiguousDatesAndDecimalsNeedAnOption) {
   EXPECT_THAT(failure_of("a;1.234;01.02.2024;\n", copy), HasSubstr("\"1.234\", which is not a number"));
 }
 
+TEST_F(Formats, JsonGivesTheWholeLine) {
+  EXPECT_THAT(run("{\"a\": \"x\", \"b\": [1]}\n\n{ \"a\":\"y\"}\n",
+                  [&](Job& job) {
+                    job.read_json<std::pair<std::string_view, std::string_view>>(in, {kWholeLine, "a"}).write_text(out);
+                  }),
+              ElementsAre("{\"a\": \"x\", \"b\": [1]}\tx", "{ \"a\":\"y\"}\ty"));
+}
+
+struct LineLengths {
+  using Row = std::size_t;
+  static constexpr bool kSplittable = false;
+
+  void read(FileSlice& file, auto& emit) const {
+    while (const auto line = file.read_line()) emit(line->size());
+  }
+};
+
+TEST_F(Formats, AFormatOfOnesOwnReadsLines) {
+  EXPECT_THAT(run("ab\r\n\n" + std::string(700'000, 'x') + "\nend",
+                  [&](Job& job) { job.read_format(in, LineLengths{}).write_text(out); }),
+              ElementsAre("2", "0", "700000", "3"));
+}
+
 TEST_F(Formats, BadJsonIsNamed) {
   const auto copy = [&](Job& job) { job.read_json<KeyCount>(in, {"a", "/b/n"}).write_text(out); };
   EXPECT_THAT(failure_of("{\"a\":\"x\",\"b\":{\"n\":1}}\n\n{\"a\":\"x\",\"b\":{\"n\":1.5}}\n", copy),

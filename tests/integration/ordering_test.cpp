@@ -271,5 +271,24 @@ TEST_F(Ordering, AComparatorThatIsNoStrictWeakOrderLosesNothingSilently) {
   EXPECT_TRUE(sorted(run(erratic)) == sorted(lines));
 }
 
+using FirstBy = JobTest;
+
+TEST_F(FirstBy, GivesTheStartOfAStableSort) {
+  for (const std::size_t count : {0U, 1U, 3U, 40U, 600U, 2000U, 9000U}) {
+    Random random(count);
+    Lines lines(5000);
+    for (std::string& line : lines) line = random.text(2 + random.skewed(30), "abcd");
+    shake(random, join_lines(lines).size());
+    const Lines first = run(join_lines(lines), [count](Job& job) {
+      job.read_lines(job.inputs())
+          .first_by(count, [](std::string_view line) { return line.substr(0, 2); })
+          .write_text(job.output());
+    });
+    std::ranges::stable_sort(lines, {}, [](const std::string& line) { return line.substr(0, 2); });
+    lines.resize(std::min(count, lines.size()));
+    EXPECT_EQ(first, lines) << count;
+  }
+}
+
 }  // namespace
 }  // namespace mr::test

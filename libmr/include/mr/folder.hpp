@@ -30,6 +30,8 @@ class Folder {
   static std::string text_of(const T& value) {
     if constexpr (std::convertible_to<const T&, std::string_view>) {
       return std::string(std::string_view(value));
+    } else if constexpr (detail::Integer<T> && sizeof(T) > 1) {
+      return std::to_string(value);
     } else {
       detail::TextBuffer text;
       detail::format(text, value, ',');

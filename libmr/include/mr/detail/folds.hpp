@@ -131,53 +131,85 @@ class ExtremeFold {
   RunningTotal<V> total_;
 };
 
-/// Keeps the values with the highest scores, in order.
+/// Keeps the values with the highest scores. Once a partial has `count` of them, those are in order, and what beats the
+/// last is appended until there are twice as many.
 template <class V, class ScoreOf>
 class TopFold {
+  /// A value with views is held encoded, so that a change copies only its own text.
+  using Held = std::conditional_t<kTraits<V>.borrows, std::string, V>;
+
  public:
-  using Partial = std::vector<V>;
+  using Partial = std::vector<Held>;
 
   TopFold(std::size_t count, ScoreOf score_of) : count_(count), score_of_(std::move(score_of)) {}
 
-  Partial start(const V& value) { return Partial(std::min<std::size_t>(count_, 1), value); }
+  Partial start(const V& value) { return Partial(std::min<std::size_t>(count_, 1), hold(value)); }
+
   Added add(Partial& best, const V& value) {
-    if (best.size() == count_ && (best.empty() || !beats(value, best.back()))) return Added::no_change;
-    // Inserting into a long list, and keeping it, would take longer than merging short ones does.
-    constexpr std::size_t kLongest = 64;
-    if (best.size() == kLongest && count_ > kLongest) return Added::no_room;
-    if (best.size() == count_) best.pop_back();
-    best.insert(std::partition_point(best.begin(), best.end(), [&](const V& held) { return !beats(value, held); }),
-                value);
-    return Added::changed;
+    // A partial becomes one record, which must not be large.
+    constexpr std::size_t kLongest = 1024;
+    if (best.size() == kLongest && count_ > kLongest / 2) return Added::no_room;
+    return admit(best, value);
   }
 
   template <class Partials>
-  Partial total(Partials& partials) {
-    kept_.clear();
+  std::vector<V> total(Partials& partials) {
+    best_.clear();
     for (const Partial& partial : partials) {
-      for (const V& value : partial) kept_.push_back(std::make_shared<Kept<V>>(value));
-      if (kept_.size() / 2 > count_) trim();
+      for (const Held& held : partial) admit(best_, view(held));
     }
-    trim();
-    Partial best;
-    for (const auto& kept : kept_) best.push_back(kept->value);
-    return best;
+    trim(best_);
+    std::vector<V> values;
+    values.reserve(best_.size());
+    for (const Held& held : best_) values.push_back(view(held));
+    return values;
   }
 
  private:
+  Added admit(Partial& best, const V& value) {
+    if (best.size() >= count_ && (best.empty() || !beats(value, view(best[count_ - 1])))) return Added::no_change;
+    best.push_back(hold(value));
+    if (best.size() == count_ || best.size() / 2 == count_) trim(best);
+    return Added::changed;
+  }
+
+  static decltype(auto) hold(const V& value) {
+    if constexpr (kTraits<V>.borrows) {
+      return encode_to_string<Role::value>(value);
+    } else {
+      return value;
+    }
+  }
+
+  static decltype(auto) view(const Held& held) {
+    if constexpr (kTraits<V>.borrows) {
+      DecodedText unused;  // Only keys need it.
+      return decode<Role::value, V>(held, unused);
+    } else {
+      return held;
+    }
+  }
+
   bool beats(const V& a, const V& b) {
     return std::is_gt(compare(std::invoke(score_of_, a), std::invoke(score_of_, b)));
   }
 
-  void trim() {
-    std::stable_sort(kept_.begin(), kept_.end(),
-                     [this](const auto& a, const auto& b) { return beats(a->value, b->value); });
-    kept_.resize(std::min(kept_.size(), count_));
+  void trim(Partial& best) {
+    const auto is_better = [this](const Held& a, const Held& b) { return beats(view(a), view(b)); };
+    // std::stable_sort allocates, which costs more than sorting a few does.
+    constexpr std::size_t kFew = 32;
+    if (best.size() > kFew) {
+      std::stable_sort(best.begin(), best.end(), is_better);
+    } else {
+      for (auto next = best.begin(); next != best.end(); ++next)
+        std::rotate(std::upper_bound(best.begin(), next, *next, is_better), next, next + 1);
+    }
+    best.resize(std::min(best.size(), count_));
   }
 
   std::size_t count_;
   ScoreOf score_of_;
-  std::vector<std::shared_ptr<Kept<V>>> kept_;
+  Partial best_;  ///< What the last total's views point into.
 };
 
 /// Applies a function that either returns the new accumulator or changes it in place.
