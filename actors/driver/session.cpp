@@ -1,14 +1,12 @@
 #include <boost/filesystem/operations.hpp>
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <mr/session.hpp>
 
 #include <fstream>
 
-#include "driver/coordinator.hpp"
+#include "driver/job_runner.hpp"
 #include "history/job_text.hpp"
 #include "options/checked.hpp"
-#include "plan/explain.hpp"
 #include "process/console.hpp"
 #include "storage/interrupt.hpp"
 #include "worker/worker_entry.hpp"
@@ -18,61 +16,6 @@ namespace mr {
 using namespace actors;  // NOLINT(google-build-using-namespace)
 
 namespace {
-
-void check_not_an_input(const std::string& counters_file, const std::vector<std::vector<InputFile>>& inputs) {
-  for (const std::vector<InputFile>& files : inputs) {
-    for (const InputFile& file : files) {
-      boost::system::error_code absent;
-      if (file.is_stream || !boost::filesystem::equivalent(counters_file, file.path, absent)) continue;
-      throw UsageError(fmt::format("--counters would overwrite the input {}.", file.name));
-    }
-  }
-}
-
-template <class Make>
-auto checking_paths(Make make) try {
-  return make();
-} catch (const UsageError&) {
-  throw;
-} catch (const Error& error) {
-  throw PathError(error.what());
-}
-
-std::vector<SideFileList> side_files_of(const Plan& plan, const Options& options) {
-  std::vector<SideFileList> lists = plan.side_files;
-  for (const std::string& list : options.files) lists.push_back({list, false});
-  for (const std::string& list : options.archives) lists.push_back({list, true});
-  return lists;
-}
-
-/// Nodes can read a pipe only as a copy on shared storage, where the output is known to be.
-MakeSpool spool_beside(const JobOutputs& outputs) {
-  return [&outputs, count = 0]() mutable {
-    const std::vector<std::string> workspaces = outputs.workspaces();
-    const auto shared = std::ranges::find_if_not(workspaces, is_in_s3);
-    if (shared == workspaces.end())
-      throw Error(
-          "nodes cannot read a pipe in a job that writes to no shared directory.\nSave it as a file that all hosts "
-          "share.");
-    const std::string path = fmt::format("{}/pipe-{}", *shared, count++);
-    return Spool{File(path, O_WRONLY | O_CREAT | O_EXCL, path), path};
-  };
-}
-
-/// Adds what a worker needs beside the plan.
-JobSpec completed(JobSpec spec, const Plan& plan, const Sources& sources,
-                  const std::map<std::string, SideFile>& side_files, const JobOutputs& outputs) {
-  for (const auto& [name, file] : side_files) spec.side_files[name] = file.content;
-  boost::system::error_code removed;
-  spec.directory = boost::filesystem::current_path(removed).string();
-  for (const std::vector<InputFile>& files : sources.files) {
-    if (!files.empty()) spec.inputs.push_back(files.front());
-  }
-  const std::vector<std::string> workspaces = outputs.workspaces();
-  for (OutputId output = 0; output < workspaces.size(); ++output)
-    spec.workspaces[plan.outputs[output]] = workspaces[output];
-  return spec;
-}
 
 std::string job_name(const Options& options, const std::string& function) {
   if (!options.name.empty()) return options.name;
@@ -108,53 +51,6 @@ struct Session::Place {
 struct Session::State {
   explicit State(Options given) : options(checked(std::move(given))) {}
 
-  /// Runs the job on the actors and returns its counters.
-  Counters execute(const BuiltJob& job, JobMonitor& monitor) {
-    const Plan& plan = job.plan();
-    Sources sources = checking_paths([&] { return Sources(plan, options.encoding); });
-    if (options.explain) {
-      report(explain(plan, broadcast_candidates(plan, sources.bytes, options.shape.join_strategy)), stdout);
-      throw Explained();
-    }
-    if (options.is_distributed() && job.spec().name.empty())
-      throw UsageError("a worker could not find this job.\nMake it a function, and pass that to mr::init or mr::main.");
-    std::list<Spool> downloads;
-    const std::map<std::string, SideFile> side_files =
-        resolve_side_files(side_files_of(plan, options),
-                           [&]() -> const Spool& { return downloads.emplace_back(spool_in(*options.scratch)()); });
-    std::vector<std::vector<InputFile>> inputs = sources.files;
-    for (const auto& [name, file] : side_files) inputs.push_back({{file.origin, file.path}});
-    if (options.counters_file) check_not_an_input(*options.counters_file, inputs);
-    JobOutputs outputs = checking_paths(
-        [&] { return JobOutputs(plan.outputs, options.overwrite ? IfExists::replace : IfExists::refuse, inputs); });
-    if (options.is_on_nodes()) outputs.open_to_parents_writers();
-    const std::vector<Spool> spools =
-        prepare_inputs(sources.files, options.is_distributed() ? Readers::other_processes : Readers::this_process,
-                       options.is_on_nodes() ? spool_beside(outputs) : spool_in(*options.scratch), monitor.pulse);
-    sources.count_lines(plan);
-    JobSpec spec = completed(job.spec(), plan, sources, side_files, outputs);
-    spec.number = ++jobs_run;
-    spec.id = monitor.id();
-    if (options.is_distributed()) spec.s3_account = s3::account_for_workers();
-    spec.check_views = options.shape.check_views;
-    spec.compression = options.compress;
-    spec.max_bad_records = options.max_bad_records;
-
-    running = &job;
-    Counters totals = run_coordinator(cluster, {job, spec, sources, side_files, outputs, monitor}, options);
-    outputs.seal();
-    {
-      const auto no_interrupt = InterruptGuard::postpone();
-      if (monitor.is_cancelled()) throw Cancelled();
-      outputs.publish();
-      monitor.end(JobState::succeeded);
-    }
-    for (const Shuffle& shuffle : plan.shuffles) {
-      if (shuffle.kept) shuffle.kept->ready = true;
-    }
-    return totals;
-  }
-
   Result run(Place& place, PlanBuilder builder, std::string arguments) try {
     JobMonitor& monitor = *place.monitor;
     while (place.job_before.valid() && !monitor.is_cancelled() &&
@@ -166,7 +62,7 @@ struct Session::State {
     const BuiltJob job(std::move(builder), {place.function, std::move(arguments), options.paths, options.settings},
                        config);
     monitor.with_record([&](JobRecord& record) { note_plan(record, job.plan()); });
-    Result result{monitor.id(), execute(job, monitor)};
+    Result result{monitor.id(), runner.run(job, monitor)};
     result.elapsed = std::chrono::steady_clock::now() - start;
     if (options.counters_file) write_counters(*options.counters_file, result.counters);
     // A job that writes no files is a step of a driver program, which speaks for itself.
@@ -193,12 +89,8 @@ struct Session::State {
   std::mutex queue_mutex;
   std::shared_future<void> last_job;
   std::list<Started> started;
-  std::uint32_t jobs_run = 0;
-  const BuiltJob* running = nullptr;  ///< A worker in this process shares the driver's plan, and never owns it.
   bool any_summary = false;
-  Cluster cluster{options, [this](const JobSpec& /*spec*/) {
-                    return std::shared_ptr<const BuiltJob>(std::shared_ptr<int>(), running);
-                  }};
+  JobRunner runner{options};
 };
 
 Session::Session(Options options) : state_(std::make_unique<State>(std::move(options))) {}

@@ -29,7 +29,7 @@ FileCursor::FileCursor(const Segment& segment, TaskMemory& memory, Pulse& pulse)
     : segment_(segment),
       memory_(memory),
       stored_(segment.file, pulse,
-              {segment.file.is_plain() ? segment.end : Segment::kToTheEnd, memory.limits().slot_bytes / 8}),
+              {segment.file.is_plain() ? segment.end : Segment::kToTheEnd, memory.limits().slot_bytes / 8, &memory}),
       buffer_(memory.allocate(kReadBytes + kReadBytes / 4)),
       unread_(buffer_.view().substr(0, 0)) {
   open_layers();

@@ -137,7 +137,7 @@ std::vector<InputFile> list_input(const std::vector<std::string>& patterns, Dire
 }
 
 void read_stored(const InputFile& file, Pulse& pulse, const std::function<void(std::string_view)>& use) {
-  const std::unique_ptr<FileReader> reader = store_of(file.path).open(file, pulse, {.memory = 24 << 20});
+  const std::unique_ptr<FileReader> reader = store_of(file.path).open(file, pulse, {.bytes = 24 << 20});
   std::vector<char> buffer(256 << 10);
   for (std::uint64_t at = 0; const std::size_t count = reader->read_at(at, buffer); at += count)
     use({buffer.data(), count});

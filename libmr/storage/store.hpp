@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "memory/task_memory.hpp"
 #include "storage/input_files.hpp"
 
 namespace mr::detail {
@@ -37,7 +38,8 @@ class FileReader {
 /// What is worth fetching before it is asked for.
 struct ReadAhead {
   std::uint64_t until = std::numeric_limits<std::int64_t>::max();
-  std::size_t memory = 0;
+  std::size_t bytes = 0;
+  TaskMemory* memory = nullptr;  ///< Where to take them from, if not from the heap.
 };
 
 [[noreturn]] void fail_input_changed(const InputFile& input);

@@ -15,8 +15,15 @@ constexpr std::size_t kPastTheEnd = 64 << 10;
 ObjectReader::ObjectReader(const InputFile& input, Pulse& pulse, ReadAhead ahead)
     : input_(input),
       pulse_(pulse),
+      memory_(ahead.memory),
       until_(ahead.until + kPastTheEnd),
-      largest_range_(std::bit_floor(std::clamp<std::size_t>(ahead.memory / kRangesAtOnce, 1 << 20, 8 << 20))) {}
+      largest_range_(std::bit_floor(std::clamp<std::size_t>(ahead.bytes / kRangesAtOnce, 1 << 20, 32 << 20))) {}
+
+Buffer ObjectReader::allocate(std::size_t size) const {
+  if (memory_ != nullptr) return memory_->allocate(size);
+  const auto bytes = std::make_shared<std::string>(size, '\0');
+  return {{bytes, bytes->data()}, size};
+}
 
 /// A look at a header costs one small request, and ranges grow from there.
 void ObjectReader::request_more() {
@@ -27,9 +34,10 @@ void ObjectReader::request_more() {
                                  : next_ < until_ ? std::min(largest_range_ - next_ % largest_range_, until_ - next_)
                                                   : 4 * kFirstRange;
     const std::uint64_t start = std::exchange(next_, std::min(next_ + wanted, input_.version.size));
-    Range& range = ranges_.emplace_back(Range{start, next_, std::move(spare_), {}});
-    range.bytes.resize(next_ - start);
-    range.arrival = std::async(std::launch::async, [this, &range] { client_.read(input_, range.start, range.bytes); });
+    Range& range = ranges_.emplace_back(Range{start, next_, allocate(next_ - start), {}});
+    range.arrival = std::async(std::launch::async, [this, &range] {
+      client_.read(input_, range.start, {range.bytes.data(), range.end - range.start});
+    });
   }
 }
 
@@ -37,7 +45,7 @@ std::size_t ObjectReader::read_at(std::uint64_t offset, std::span<char> into) {
   if (offset >= input_.version.size) return 0;
   while (!ranges_.empty() && (offset < ranges_.front().start || offset >= ranges_.front().end)) {
     if (ranges_.front().arrival.valid()) await_request(ranges_.front().arrival, pulse_);
-    spare_ = std::move(ranges_.front().bytes);
+
     ranges_.pop_front();
   }
   if (ranges_.empty() && offset != next_) first_ = next_ = offset;

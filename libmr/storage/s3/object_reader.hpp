@@ -21,21 +21,23 @@ class ObjectReader final : public FileReader {
   struct Range {
     std::uint64_t start;
     std::uint64_t end;
-    std::vector<char> bytes;
+    Buffer bytes;
     std::future<void> arrival;  ///< Last, so that the request ends first.
   };
 
+  [[nodiscard]] Buffer allocate(std::size_t size) const;
   void request_more();
 
   const InputFile& input_;
   Pulse& pulse_;
+  TaskMemory* const memory_;
   const std::uint64_t until_;
   const std::size_t largest_range_;
   std::atomic<bool> is_closed_ = false;
   const Client client_{[this] { return is_closed_.load(); }};
   std::uint64_t first_ = 0;  ///< Where reading in order began.
   std::uint64_t next_ = 0;   ///< The first byte that has not been asked for.
-  std::vector<char> spare_;
+
   std::deque<Range> ranges_;
 };
 
