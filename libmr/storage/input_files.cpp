@@ -21,14 +21,15 @@ namespace fs = boost::filesystem;
   fail_io(path, "read the input");
 }
 
-InputFile input_file(const Entry& entry) {
-  return {entry.path, entry.path, compression_of_file(entry.path), entry.kind != Entry::Kind::file, entry.version};
+InputFile input_file(const StoreEntry& entry) {
+  return {entry.path, entry.path, compression_of_file(entry.path), entry.kind != StoreEntry::Kind::file, entry.version};
 }
 
-std::vector<Entry> by_path(std::vector<Entry> entries) {
-  const auto identity = [](const Entry& entry) { return std::tie(entry.path, entry.kind); };
+std::vector<StoreEntry> by_path(std::vector<StoreEntry> entries) {
+  const auto identity = [](const StoreEntry& entry) { return std::tie(entry.path, entry.kind); };
   std::ranges::sort(entries, {}, identity);
-  entries.erase(std::ranges::unique(entries, {}, identity).begin(), entries.end());
+  const auto is_same = [&](const StoreEntry& a, const StoreEntry& b) { return identity(a) == identity(b); };
+  entries.erase(std::unique(entries.begin(), entries.end(), is_same), entries.end());
   return entries;
 }
 
@@ -36,8 +37,8 @@ std::vector<Entry> by_path(std::vector<Entry> entries) {
 void add_directory(const std::string& directory, Directories directories, std::vector<InputFile>& files) {
   if (directories >= Directories::or_map_files && is_map_file(directory))
     return files.push_back(file_at((fs::path(directory) / "data").string()));
-  for (const Entry& entry : by_path(store_of(directory).list(directory))) {
-    if (entry.kind != Entry::Kind::directory) {
+  for (const StoreEntry& entry : by_path(store_of(directory).list(directory))) {
+    if (entry.kind != StoreEntry::Kind::directory) {
       files.push_back(input_file(entry));
     } else if (directories == Directories::or_folders ||
                (directories == Directories::or_map_files && is_map_file(entry.path))) {
@@ -50,15 +51,15 @@ void add_directory(const std::string& directory, Directories directories, std::v
 }
 
 /// A name that exists means itself, whatever characters it has.
-std::vector<Entry> expand(const std::string& pattern, Directories directories) {
-  if (const std::optional<Entry> entry = store_of(pattern).find(pattern)) {
+std::vector<StoreEntry> expand(const std::string& pattern, Directories directories) {
+  if (const std::optional<StoreEntry> entry = store_of(pattern).find(pattern)) {
     if (!is_hidden(pattern) || directories == Directories::or_folders) return {*entry};
     throw Error(fmt::format("{}: names that start with _ or . are hidden and never read.\nRename it.", pattern));
   }
   if (pattern.find_first_of("*?[{\\") == std::string::npos) fail_absent(pattern);
-  std::vector<Entry> entries = store_of(pattern).glob(pattern);
+  std::vector<StoreEntry> entries = store_of(pattern).glob(pattern);
   const std::string rejects = fmt::format("{}/", kRejectsFolder);
-  std::erase_if(entries, [&](const Entry& entry) {
+  std::erase_if(entries, [&](const StoreEntry& entry) {
     return ("/" + entry.path).find("/" + rejects) != std::string::npos && pattern.find(rejects) == std::string::npos;
   });
   if (entries.empty()) throw Error(fmt::format("{}: no input matches this pattern.", pattern));
@@ -112,15 +113,15 @@ std::string InputFile::uri() const {
 }
 
 InputFile file_at(const std::string& path) {
-  const std::optional<Entry> entry = store_of(path).find(path);
+  const std::optional<StoreEntry> entry = store_of(path).find(path);
   if (!entry) fail_absent(path);
   return input_file(*entry);
 }
 
 bool is_map_file(const std::string& directory) {
   return std::ranges::all_of(std::array{"data", "index"}, [&](const char* name) {
-    const std::optional<Entry> entry = store_of(directory).find((fs::path(directory) / name).string());
-    return entry && entry->kind == Entry::Kind::file;
+    const std::optional<StoreEntry> entry = store_of(directory).find((fs::path(directory) / name).string());
+    return entry && entry->kind == StoreEntry::Kind::file;
   });
 }
 
@@ -128,9 +129,9 @@ std::vector<InputFile> list_input(const std::vector<std::string>& patterns, Dire
   std::vector<InputFile> files;
   for (const std::string& list : patterns) {
     for (const std::string& pattern : split_comma_list(list)) {
-      for (const Entry& entry : expand(pattern, directories))
-        entry.kind == Entry::Kind::directory ? add_directory(entry.path, directories, files)
-                                             : files.push_back(input_file(entry));
+      for (const StoreEntry& entry : expand(pattern, directories))
+        entry.kind == StoreEntry::Kind::directory ? add_directory(entry.path, directories, files)
+                                                  : files.push_back(input_file(entry));
     }
   }
   return files;

@@ -9,7 +9,7 @@
 
 namespace mr::detail {
 
-struct Entry {
+struct StoreEntry {
   enum class Kind { file, stream, directory };
 
   std::string path;
@@ -100,10 +100,10 @@ class Store {
   Store& operator=(const Store&) = delete;
   virtual ~Store() = default;
 
-  [[nodiscard]] virtual std::optional<Entry> find(const std::string& path) const = 0;
+  [[nodiscard]] virtual std::optional<StoreEntry> find(const std::string& path) const = 0;
   // Both leave out what is hidden, and are in no order.
-  [[nodiscard]] virtual std::vector<Entry> list(const std::string& directory) const = 0;
-  [[nodiscard]] virtual std::vector<Entry> glob(const std::string& pattern) const = 0;
+  [[nodiscard]] virtual std::vector<StoreEntry> list(const std::string& directory) const = 0;
+  [[nodiscard]] virtual std::vector<StoreEntry> glob(const std::string& pattern) const = 0;
 
   /// `input` and `pulse` outlive the result.
   [[nodiscard]] virtual std::unique_ptr<FileReader> open(const InputFile& input, Pulse& pulse,

@@ -509,10 +509,8 @@ class Dataset {
                                                  bool may_be_stored = true) const {
     require_pairs();
     detail::require_encodable<T>();
-    detail::Shuffle spec{.partitions = partitions,
-                         .shares_partitions = true,
-                         .kept = std::move(kept),
-                         .describe_key = &detail::describe_stored_key<typename T::first_type>};
+    detail::Shuffle spec{.partitions = partitions, .shares_partitions = true, .kept = std::move(kept)};
+    spec.describe_key = &detail::describe_stored_key<typename T::first_type>;
     placement_.keep_in_place(*plan_, spec);
     if (may_be_stored && placement_.is_stored && spec.in_place) return *placement_.like;
     using Layout = detail::KeyAndValue<typename T::first_type, typename T::second_type>;

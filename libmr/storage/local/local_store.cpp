@@ -53,10 +53,10 @@ class LocalNewFile final : public NewFile {
   std::uint64_t written_back_ = 0;
 };
 
-Entry local_entry(const std::string& path) {
+StoreEntry local_entry(const std::string& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) fail_io(path, "read the input");
-  using Kind = Entry::Kind;
+  using Kind = StoreEntry::Kind;
   return {path,
           S_ISDIR(status.st_mode)   ? Kind::directory
           : S_ISREG(status.st_mode) ? Kind::file
@@ -66,14 +66,14 @@ Entry local_entry(const std::string& path) {
 
 class LocalStore final : public Store {
  public:
-  [[nodiscard]] std::optional<Entry> find(const std::string& path) const override {
+  [[nodiscard]] std::optional<StoreEntry> find(const std::string& path) const override {
     struct stat link {};
     if (lstat(path.c_str(), &link) != 0 && errno != EACCES) return std::nullopt;
     return local_entry(path);
   }
 
-  [[nodiscard]] std::vector<Entry> list(const std::string& directory) const override {
-    std::vector<Entry> entries;
+  [[nodiscard]] std::vector<StoreEntry> list(const std::string& directory) const override {
+    std::vector<StoreEntry> entries;
     boost::system::error_code error;
     for (boost::filesystem::directory_iterator entry(directory, error), end; !error && entry != end;
          entry.increment(error)) {
@@ -83,7 +83,7 @@ class LocalStore final : public Store {
     return entries;
   }
 
-  [[nodiscard]] std::vector<Entry> glob(const std::string& pattern) const override {
+  [[nodiscard]] std::vector<StoreEntry> glob(const std::string& pattern) const override {
     glob_t found{};
     const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, globfree);
     const auto stop_unless_absent = [](const char* /*path*/, int error) {
@@ -93,7 +93,7 @@ class LocalStore final : public Store {
     const int status = ::glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, stop_unless_absent, &found);
     if (status != 0 && status != GLOB_NOMATCH)
       throw Error(fmt::format("{}: a directory on the way cannot be listed.", pattern));
-    std::vector<Entry> entries;
+    std::vector<StoreEntry> entries;
     for (const char* path : std::span(found.gl_pathv, found.gl_pathc)) {
       if (!is_hidden(path)) entries.push_back(local_entry(path));
     }

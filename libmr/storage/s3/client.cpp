@@ -117,12 +117,12 @@ std::optional<FileVersion> Client::head(const std::string& path) const try {
   throw;
 }
 
-std::vector<Entry> Client::list(const std::string& prefix, Depth depth, std::optional<int> enough) const {
+std::vector<StoreEntry> Client::list(const std::string& prefix, Depth depth, std::optional<int> enough) const {
   const Location location(prefix);
   Request request{.query = {{"encoding-type", "url"}, {"list-type", "2"}, {"prefix", location.key}}};
   if (depth == Depth::one_level) request.query["delimiter"] = "/";
   if (enough) request.query["max-keys"] = std::to_string(*enough);
-  std::vector<Entry> entries;
+  std::vector<StoreEntry> entries;
   while (true) {
     const Xml page(send(location.bucket_path(), request, prefix).body);
     if (!page.is("ListBucketResult"))
@@ -131,11 +131,12 @@ std::vector<Entry> Client::list(const std::string& prefix, Depth depth, std::opt
     for (const pugi::xml_node object : page.root().children("Contents")) {
       const std::string path = location.bucket_path() + decoded_key(object.child_value("Key"));
       entries.push_back({path,
-                         path.ends_with('/') ? Entry::Kind::directory : Entry::Kind::file,
+                         path.ends_with('/') ? StoreEntry::Kind::directory : StoreEntry::Kind::file,
                          {object.child("Size").text().as_ullong(), 0, object.child_value("ETag")}});
     }
     for (const pugi::xml_node folder : page.root().children("CommonPrefixes"))
-      entries.push_back({location.bucket_path() + decoded_key(folder.child_value("Prefix")), Entry::Kind::directory});
+      entries.push_back(
+          {location.bucket_path() + decoded_key(folder.child_value("Prefix")), StoreEntry::Kind::directory});
     if (page["IsTruncated"] != "true" || (enough && std::ssize(entries) >= *enough)) return entries;
     request.query["continuation-token"] = page["NextContinuationToken"];
   }

@@ -34,7 +34,8 @@ class Client {
   [[nodiscard]] std::optional<FileVersion> head(const std::string& path) const;
   enum class Depth { one_level, all };
   /// What starts with `prefix`. A directory's path ends with a slash. It may stop after `enough`.
-  [[nodiscard]] std::vector<Entry> list(const std::string& prefix, Depth depth, std::optional<int> enough = {}) const;
+  [[nodiscard]] std::vector<StoreEntry> list(const std::string& prefix, Depth depth,
+                                             std::optional<int> enough = {}) const;
 
   /// Fills all of `into`.
   void read(const InputFile& input, std::uint64_t offset, std::span<char> into) const;

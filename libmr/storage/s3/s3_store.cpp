@@ -31,13 +31,13 @@ std::vector<std::string> without_braces(const std::string& pattern) {
 }
 
 /// The entries of `directory` whose names start with `start`, without closing slashes.
-std::vector<Entry> children(const Client& client, const std::string& directory, const std::string& start = {}) {
-  std::vector<Entry> entries = client.list(directory + start, Client::Depth::one_level);
+std::vector<StoreEntry> children(const Client& client, const std::string& directory, const std::string& start = {}) {
+  std::vector<StoreEntry> entries = client.list(directory + start, Client::Depth::one_level);
   // Consoles and Hadoop make empty objects to stand for directories.
   std::erase_if(entries,
-                [&](const Entry& entry) { return entry.path == directory || entry.path.ends_with("_$folder$"); });
-  for (Entry& entry : entries) {
-    if (entry.kind == Entry::Kind::directory) entry.path.pop_back();
+                [&](const StoreEntry& entry) { return entry.path == directory || entry.path.ends_with("_$folder$"); });
+  for (StoreEntry& entry : entries) {
+    if (entry.kind == StoreEntry::Kind::directory) entry.path.pop_back();
   }
   return entries;
 }
@@ -45,15 +45,15 @@ std::vector<Entry> children(const Client& client, const std::string& directory, 
 /// Lists only the directories that can hold a match.
 // NOLINTNEXTLINE(misc-no-recursion): once for each name in the pattern
 void add_matches(const Client& client, const std::string& directory, const std::string& pattern,
-                 std::vector<Entry>& matches) {
+                 std::vector<StoreEntry>& matches) {
   const std::size_t slash = pattern.find('/');
   const std::string name = pattern.substr(0, slash);
   const std::string rest = slash == std::string::npos ? "" : pattern.substr(slash + 1);
   const std::string start = name.substr(0, name.find_first_of("*?[\\"));
   if (start == name && !rest.empty()) return add_matches(client, directory + name + "/", rest, matches);
-  for (Entry& entry : children(client, directory, start)) {
+  for (StoreEntry& entry : children(client, directory, start)) {
     if (fnmatch(name.c_str(), entry.path.c_str() + directory.size(), FNM_PERIOD) != 0 ||
-        (slash != std::string::npos && entry.kind != Entry::Kind::directory))
+        (slash != std::string::npos && entry.kind != StoreEntry::Kind::directory))
       continue;
     if (!rest.empty()) add_matches(client, entry.path + "/", rest, matches);
     if (rest.empty() && !is_hidden(entry.path)) matches.push_back(std::move(entry));
@@ -62,24 +62,24 @@ void add_matches(const Client& client, const std::string& directory, const std::
 
 class S3Store final : public Store {
  public:
-  [[nodiscard]] std::optional<Entry> find(const std::string& path) const override {
+  [[nodiscard]] std::optional<StoreEntry> find(const std::string& path) const override {
     const Client client;
     const bool is_bucket = std::ranges::count(as_directory(path), '/') == 3;
     if (const auto version = is_bucket || path.ends_with('/') ? std::nullopt : client.head(path))
-      return Entry{path, Entry::Kind::file, *version};
+      return StoreEntry{path, StoreEntry::Kind::file, *version};
     if (client.list(as_directory(path), Client::Depth::one_level, 1).empty() && !is_bucket) return std::nullopt;
-    return Entry{path, Entry::Kind::directory};
+    return StoreEntry{path, StoreEntry::Kind::directory};
   }
 
-  [[nodiscard]] std::vector<Entry> list(const std::string& directory) const override {
-    std::vector<Entry> entries = children(Client(), directory.ends_with('/') ? directory : directory + "/");
-    std::erase_if(entries, [](const Entry& entry) { return is_hidden(entry.path); });
+  [[nodiscard]] std::vector<StoreEntry> list(const std::string& directory) const override {
+    std::vector<StoreEntry> entries = children(Client(), directory.ends_with('/') ? directory : directory + "/");
+    std::erase_if(entries, [](const StoreEntry& entry) { return is_hidden(entry.path); });
     return entries;
   }
 
-  [[nodiscard]] std::vector<Entry> glob(const std::string& pattern) const override {
+  [[nodiscard]] std::vector<StoreEntry> glob(const std::string& pattern) const override {
     const Client client;
-    std::vector<Entry> matches;
+    std::vector<StoreEntry> matches;
     for (const std::string& one : without_braces(pattern)) {
       const std::size_t key = one.find('/', std::string_view("s3://").size()) + 1;
       if (key != 0) add_matches(client, one.substr(0, key), one.substr(key), matches);

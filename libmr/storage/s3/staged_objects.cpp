@@ -47,11 +47,11 @@ StagedObjects::StagedObjects(std::string directory, IfExists if_exists,
 std::vector<std::string> StagedObjects::replaceable_files() const {
   const Client client;
   const std::string workspaces = root_ + std::string(kWorkspacePrefix);
-  const auto files_among = [&](const std::vector<Entry>& entries, bool takes_directories) {
+  const auto files_among = [&](const std::vector<StoreEntry>& entries, bool takes_directories) {
     std::vector<std::string> files;
-    for (const Entry& entry : entries) {
+    for (const StoreEntry& entry : entries) {
       if (entry.path != root_ && !entry.path.starts_with(workspaces) &&
-          (takes_directories || entry.kind == Entry::Kind::file))
+          (takes_directories || entry.kind == StoreEntry::Kind::file))
         files.push_back(entry.path.substr(root_.size()));
     }
     return files;
@@ -127,7 +127,7 @@ void StagedObjects::clean_up() const noexcept try {
   std::set<std::string_view> completed;
   for (std::size_t i = 0; is_published_ && i < parts_.size(); ++i) completed.insert(parts_[i].note);
   const std::string prefix = is_published_ ? root_ + std::string(kWorkspacePrefix) : workspace_ + "/";
-  const auto remove = [&](const Entry& entry) {
+  const auto remove = [&](const StoreEntry& entry) {
     try {
       if (!entry.path.ends_with(kUnnamedSuffix) && !completed.contains(entry.path)) {
         if (const Upload upload = read_note(client, entry.path); upload.path.starts_with(root_)) client.abort(upload);
@@ -139,7 +139,7 @@ void StagedObjects::clean_up() const noexcept try {
   };
   // Tasks that have not yet learned of the end may begin further uploads.
   constexpr int kMostRounds = 5;
-  std::vector<Entry> left;
+  std::vector<StoreEntry> left;
   for (int round = 0; round < kMostRounds && !(left = client.list(prefix, Client::Depth::all)).empty(); ++round)
     for_each_at_once(left, remove);
 } catch (const std::exception&) {
