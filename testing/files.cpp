@@ -29,7 +29,7 @@ std::string TempDir::write(std::string_view name, std::string_view content) cons
 
 std::string read_file(const std::string& path) {
   const std::ifstream in(path, std::ios::binary);
-  if (!in) throw std::runtime_error("cannot read " + path);
+  if (!in || fs::is_directory(path)) throw std::runtime_error("cannot read " + path);
   return (std::ostringstream() << in.rdbuf()).str();
 }
 
@@ -58,12 +58,23 @@ Lines sorted(Lines lines) {
   return lines;
 }
 
+namespace {
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the folders
+void add_parts(const fs::path& folder, std::vector<Lines>& parts) {
+  for (const std::string& name : names_in(folder.string())) {
+    if (name.starts_with('_') || name.starts_with('.')) continue;
+    fs::is_directory(folder / name) ? add_parts(folder / name, parts)
+                                    : parts.push_back(lines_of(read_file((folder / name).string())));
+  }
+}
+
+}  // namespace
+
 std::vector<Lines> read_parts(const std::string& directory) {
   read_file(directory + "/_SUCCESS");
   std::vector<Lines> parts;
-  for (const std::string& name : names_in(directory)) {
-    if (name != "_SUCCESS") parts.push_back(lines_of(read_file((fs::path(directory) / name).string())));
-  }
+  add_parts(directory, parts);
   return parts;
 }
 

@@ -68,6 +68,16 @@ TEST(TestKit, TheShapeCheckFindsStateThatOutlivesAnAttempt) {
   EXPECT_THAT(same_in_every_shape(numbered).message(), HasSubstr("failed attempts"));
 }
 
+TEST(TestKit, RowsInFoldersCountAndRejectsDoNot) {
+  const auto by_parity = [](Job& job) {
+    job.read_lines(job.input(0)).map(parse<int>).write(job.output(), TextFormat{}, [](int n) { return n % 2; });
+  };
+  Options options;
+  options.max_bad_records = 1;
+  EXPECT_THAT(run(by_parity, {{{"1", "2", "x", "3"}}}, options).parts,
+              ::testing::ElementsAre(Lines{"2"}, Lines{"1", "3"}));
+}
+
 #if defined(__SANITIZE_ADDRESS__)
 TEST(TestKitDeathTest, AKeptStringViewIsCaught) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");

@@ -35,7 +35,7 @@ Lines lines_of(std::string_view text);
 std::string join_lines(const Lines& lines);
 Lines sorted(Lines lines);
 
-/// The lines of each part file, and of all in turn. Throws if there is no _SUCCESS.
+/// The lines of each part file, by its path in the output, and of all in turn. Throws if there is no _SUCCESS.
 std::vector<Lines> read_parts(const std::string& directory);
 Lines read_output(const std::string& directory);
 
