@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "jobs.hpp"
 
 namespace {
@@ -34,6 +36,35 @@ void sum_wide(mr::Job& job) {
       .write_text(job.output());
 }
 
+void sum_as_hadoop_does(mr::Job& job) {
+  const auto add_up = [](std::string_view /*key*/, auto& values) {
+    return std::accumulate(values.begin(), values.end(), std::int64_t{0});
+  };
+  job.read_csv<Count>(job.inputs()).group_by_key().combine(add_up).reduce(add_up).write_text(job.output());
+}
+
+void sum_through_pipe(mr::Job& job) {
+  job.read_lines(job.inputs())
+      .pipe("cut -d, -f2,4")
+      .map([](std::string_view line) {
+        const std::size_t comma = line.find(',');
+        return Count{line.substr(0, comma), mr::parse<std::int64_t>(line.substr(comma + 1))};
+      })
+      .reduce_by_key(std::plus{})
+      .write_text(job.output());
+}
+
+void max_of_reals(mr::Job& job) {
+  job.read_csv<std::tuple<std::int64_t, double, double>>(job.inputs())
+      .map([](std::int64_t sensor, double value, double load) {
+        return std::pair{sensor, value + load};
+      })
+      .group_by_key()
+      .max()
+      .map_values([](double most) { return static_cast<std::int64_t>(most * 16); })
+      .write_text(job.output());
+}
+
 void pick_columns(mr::Job& job) {
   job.read_csv<std::pair<std::int64_t, std::int64_t>>(job.inputs(), {.positions = {2, 9}})
       .reduce_by_key(std::plus{})
@@ -41,7 +72,8 @@ void pick_columns(mr::Job& job) {
 }
 
 void first_rows(mr::Job& job) {
-  job.read_csv<Count>(job.inputs()).first_by(100, std::identity{}).write_text(job.output());
+  const auto count = job.config().get<std::size_t>("count", 100);
+  job.read_csv<Count>(job.inputs()).first_by(count, std::identity{}).write_text(job.output());
 }
 
 void sort_wide(mr::Job& job) { job.read_csv<Wide>(job.inputs()).sort_by(&Wide::a).write_text(job.output()); }
@@ -85,6 +117,9 @@ Jobs aggregation_jobs() {
           {"sum-strings", sum<std::string>},
           {"sum-composite", sum_composite},
           {"sum-wide", sum_wide},
+          {"sum-classic", sum_as_hadoop_does},
+          {"sum-pipe", sum_through_pipe},
+          {"max-reals", max_of_reals},
           {"sort-wide", sort_wide},
           {"pick", pick_columns},
           {"first", first_rows},

@@ -34,16 +34,36 @@ void sum_by_product(mr::Job& job) {
 
 void convert(mr::Job& job) {
   const std::string to = job.config().get("to", "text");
-  const auto events = job.read_csv<Event>(job.inputs()).filter([](const Event& event) { return event.day != 3; });
+  const bool all = job.config().get("all", false);
+  const auto events =
+      job.read_csv<Event>(job.inputs()).filter([all](const Event& event) { return all || event.day != 3; });
   if (to == "text") events.write_text(job.output());
   if (to == "csv") events.write(job.output(), mr::CsvFormat{});
   if (to == "json") events.write(job.output(), mr::JsonFormat{{"shop", "product", "day", "cents"}});
-  if (to == "folders")
+  if (to == "days")
     events.write(job.output(), mr::TextFormat{}, [](const Event& event) { return mr::Folder("day", event.day); });
+  if (to == "shops")
+    events.write(job.output(), mr::TextFormat{}, [](const Event& event) { return mr::Folder("shop", event.shop); });
+}
+
+/// Converts CSV to a binary format, or sums one.
+void binary_pairs(mr::Job& job) {
+  const std::string from = job.config().get("from", "csv");
+  const std::string to = job.config().get("to", "");
+  const mr::Dataset<Count> pairs = from == "sequence"  ? job.read_sequence<std::string_view, std::int64_t>(job.inputs())
+                                   : from == "records" ? job.read_records<Count>(job.inputs())
+                                                       : job.read_csv<Count>(job.inputs());
+  if (to == "sequence") pairs.write(job.output(), mr::SequenceFormat{});
+  if (to == "records") pairs.write(job.output(), mr::RecordFormat{});
+  if (to.empty()) pairs.reduce_by_key(std::plus{}).write_text(job.output());
 }
 
 }  // namespace
 
 Jobs format_jobs() {
-  return {{"count", count_lines}, {"regex", find_matches}, {"by-product", sum_by_product}, {"convert", convert}};
+  return {{"count", count_lines},
+          {"regex", find_matches},
+          {"by-product", sum_by_product},
+          {"convert", convert},
+          {"pairs", binary_pairs}};
 }

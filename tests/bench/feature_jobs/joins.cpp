@@ -13,9 +13,31 @@ void any_join(mr::Job& job) {
   const auto right = job.read_csv<Named>(job.input(1));
   if (kind == "inner") left.join(right, strategy).write_text(job.output());
   if (kind == "left") left.left_join(right, strategy).write_text(job.output());
+  if (kind == "right") left.right_join(right, strategy).write_text(job.output());
   if (kind == "full") left.full_join(right, strategy).write_text(job.output());
   if (kind == "semi") left.semi_join(right, strategy).write_text(job.output());
   if (kind == "anti") left.anti_join(right, strategy).write_text(job.output());
+}
+
+void sort_pairs(mr::Job& job) {
+  const auto pairs = job.read_csv<Named>(job.inputs()).group_by_key().pairs();
+  job.config().get("to", "text") == "text" ? pairs.write_text(job.output())
+                                           : pairs.write(job.output(), mr::MapFileFormat{});
+}
+
+void join_sorted_parts(mr::Job& job) {
+  job.merge(mr::inner(mr::sorted_parts<std::int64_t, std::string_view>(job.input(0)),
+                      mr::sorted_parts<std::int64_t, std::string_view>(job.input(1))))
+      .write_text(job.output());
+}
+
+void look_up(mr::Job& job) {
+  job.read_csv<Named>(job.input(0))
+      .map(
+          [catalogue = mr::MapFiles<std::int64_t, std::string>(job.input(1))](std::int64_t key, std::string_view name) {
+            return std::tuple{key, name, catalogue.first(key)};
+          })
+      .write_text(job.output());
 }
 
 void join_by_text(mr::Job& job) {
@@ -63,7 +85,10 @@ void save_labels(mr::Job& job, const Links& labels) { job.read(labels).write_tex
 
 }  // namespace
 
-Jobs join_jobs() { return {{"join", any_join}, {"join-text", join_by_text}, {"cogroup", count_both}}; }
+Jobs join_jobs() {
+  return {{"join", any_join},  {"sort-pairs", sort_pairs},  {"join-map-side", join_sorted_parts},
+          {"lookup", look_up}, {"join-text", join_by_text}, {"cogroup", count_both}};
+}
 
 std::vector<mr::NamedJob> label_jobs() { return {{"load", load_links}, {"spread", spread}, {"save", save_labels}}; }
 
