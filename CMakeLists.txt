@@ -33,6 +33,7 @@ include(cmake/dependencies.cmake)
 # Only building it takes these.
 find_package(CapnProto CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
+mr_find_dependency(archive archive.h)
 mr_find_dependency(curl curl/curl.h)
 mr_find_dependency(highway hwy/highway.h)
 mr_find_dependency(xxhash xxhash.h)

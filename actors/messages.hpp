@@ -42,11 +42,6 @@ struct Fetch {
   bool compress = false;
 };
 
-struct FetchedBlock {
-  BlockId id;
-  Block block;
-};
-
 struct Blocks {
   ShuffleKey shuffle = 0;
   std::vector<FetchedBlock> blocks{};
@@ -151,6 +146,8 @@ using Message =
 Frame to_frame(const Message& message);
 /// Throws if the frame is malformed.
 Message from_frame(const Frame& frame);
+/// The index that its Message would have.
+std::size_t kind_of(const Frame& frame);
 
 /// Writes a message without blocks to a local socket, and reads one.
 void write_message(int descriptor, const Message& message);

@@ -42,7 +42,7 @@ class Fetcher {
     constexpr std::size_t kWindow = 8;
     if (!channel_) channel_.emplace(Channel::dial(network_, peer_.endpoint, pool_));
     for (; sent_ < std::min(requests_.size(), kWindow); ++sent_) {
-      Message& request = requests_[sent_].message;
+      Message& request = requests_[sent_].message();
       auto* const fetch = std::get_if<Fetch>(&request);
       if (fetch == nullptr && sent_ != 0) return;
       if (fetch != nullptr) fetch->compress = channel_->is_slow();

@@ -10,11 +10,14 @@
 namespace mr::actors {
 
 std::vector<RunSlice> RunReader::list(const Whereabouts& shuffle, std::uint32_t first, std::uint32_t end) {
+  // For a small partition, that saves a round trip.
+  constexpr std::size_t kBytesWithLists = 64 << 10;
   std::map<WorkerId, const Holding*> by_origin;
   for (const Holding& holding : shuffle.holdings) {
     by_origin[holding.origin] = &holding;
     self_.send(route_to(shuffle, holding.holder.id),
-               RunQuery{shuffle.key, holding.origin, first, end, shuffle.committed});
+               RunQuery{shuffle.key, holding.origin, first, end, shuffle.committed,
+                        static_cast<std::uint32_t>(kBytesWithLists / shuffle.holdings.size())});
   }
   while (lists_.size() < by_origin.size()) poll();
   std::vector<RunSlice> slices;
@@ -25,6 +28,7 @@ std::vector<RunSlice> RunReader::list(const Whereabouts& shuffle, std::uint32_t 
                             holding.holder.id});
     }
     slices.insert(slices.end(), list.slices.begin(), list.slices.end());
+    for (const FetchedBlock& fetched : list.blocks) listed_.emplace(std::pair{shuffle.key, fetched.id}, fetched.block);
   }
   std::ranges::sort(slices, {}, &RunSlice::run);
   return slices;
@@ -36,6 +40,10 @@ void RunReader::request(const Whereabouts& shuffle, std::span<const RunSlice> sl
   constexpr std::size_t kAnswerBlocks = 128;
   std::map<WorkerId, std::pair<Fetch, std::size_t>> open;
   for (const RunSlice& slice : slices) {
+    if (auto block = listed_.extract({shuffle.key, {slice.run, slice.first}})) {
+      arrived_.insert(std::move(block));
+      continue;
+    }
     auto& [fetch, bytes] = open.try_emplace(slice.holder, Fetch{shuffle.key}, 0).first->second;
     if (bytes != 0 && (bytes + slice.largest_block > kAnswerBytes || fetch.blocks.size() == kAnswerBlocks)) {
       self_.send(route_to(shuffle, slice.holder), std::exchange(fetch, {shuffle.key}));
@@ -79,15 +87,15 @@ std::optional<Message> RunReader::poll() {
   pulse_.check_wanted();
   std::optional<Envelope> envelope = self_.receive_within(kCancelCheck);
   if (!envelope) return std::nullopt;
-  if (auto* const blocks = std::get_if<Blocks>(&envelope->message)) {
+  if (auto* const blocks = envelope->as<Blocks>()) {
     for (FetchedBlock& fetched : blocks->blocks)
       arrived_.emplace(std::pair{blocks->shuffle, fetched.id}, std::move(fetched.block));
-  } else if (auto* const list = std::get_if<RunList>(&envelope->message)) {
+  } else if (auto* const list = envelope->as<RunList>()) {
     lists_.push_back(std::move(*list));
-  } else if (auto* const failure = std::get_if<Failure>(&envelope->message)) {
+  } else if (auto* const failure = envelope->as<Failure>()) {
     failure_ = std::move(*failure);
   } else {
-    return std::move(envelope->message);
+    return std::move(envelope->message());
   }
   return std::nullopt;
 }

@@ -30,7 +30,9 @@ class RunReader {
   std::map<WorkerId, Address> known_routes_;
   std::vector<RunList> lists_;
   /// A task may read one shuffle as two inputs.
-  std::multimap<std::pair<ShuffleKey, BlockId>, Block> arrived_;
+  using BlocksById = std::multimap<std::pair<ShuffleKey, BlockId>, Block>;
+  BlocksById listed_;  ///< They came with a list, and have not been requested yet.
+  BlocksById arrived_;
   std::optional<Failure> failure_;  ///< It stays, since user code may catch it.
 };
 

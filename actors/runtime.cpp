@@ -8,24 +8,12 @@
 #include <caf/scoped_actor.hpp>
 #include <fmt/core.h>
 
+#include "threads.hpp"
+
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(mr::detail::Frame)
 
 namespace mr::actors {
 namespace {
-
-class BodyActor final : public caf::blocking_actor {
- public:
-  BodyActor(caf::actor_config& config, Self::Body body) : caf::blocking_actor(config), body_(std::move(body)) {}
-
-  /// Bodies report their failures. CAF would swallow any other exception, and the job would hang.
-  void act() noexcept override {  // NOLINT(bugprone-exception-escape)
-    Self self(*this);
-    std::exchange(body_, {})(self);
-  }
-
- private:
-  Self::Body body_;
-};
 
 Address address_of(caf::actor actor) { return {actor.id(), std::make_shared<caf::actor>(std::move(actor))}; }
 
@@ -34,10 +22,14 @@ Address address_of(caf::actor actor) { return {actor.id(), std::make_shared<caf:
 Address Self::address() const { return address_of(caf::actor_cast<caf::actor>(&actor_)); }
 
 Address Self::spawn(Body body) const try {
-  return address_of(actor_.system().spawn<BodyActor>(std::move(body)));
+  auto actor = std::make_shared<caf::scoped_actor>(actor_.system());
+  Address address = address_of(caf::actor_cast<caf::actor>(*actor));
+  threads_.start([actor = std::move(actor), body = std::move(body), &threads = threads_]() mutable {
+    Self self(**actor, threads);
+    std::exchange(body, {})(self);
+  });
+  return address;
 } catch (const std::system_error& error) {
-  // CAF has counted the thread already, and would wait for it for ever.
-  actor_.system().dec_detached_threads();
   throw PlacedError(
       fmt::format("cannot start a thread: {}.\nLower --threads, or raise the process's limits.", error.what()));
 }
@@ -65,7 +57,7 @@ std::optional<Envelope> Self::receive_within(Time time) {
 std::optional<Envelope> Self::take_from_mailbox(std::optional<Time> within) const {
   std::optional<Envelope> envelope;
   const auto take = [&](const Frame& frame) {
-    envelope = {address_of(caf::actor_cast<caf::actor>(actor_.current_sender())), from_frame(frame), frame};
+    envelope.emplace(address_of(caf::actor_cast<caf::actor>(actor_.current_sender())), frame);
   };
   within ? actor_.receive(
                take, caf::after(*within) >> [] {})
@@ -84,8 +76,9 @@ struct ActorSystem::State {
 
   SystemConfig config;
   caf::actor_system system{config};
+  Threads threads;
   caf::scoped_actor actor{system};
-  Self self{*actor};
+  Self self{*actor, threads};
 };
 
 ActorSystem::ActorSystem() : state_(std::make_unique<State>()) {}

@@ -1,6 +1,8 @@
 /// The only view of CAF that the actors have.
 #pragma once
 
+#include <boost/mp11/algorithm.hpp>
+
 #include <deque>
 #include <functional>
 #include <memory>
@@ -22,16 +24,31 @@ struct Address {
   bool operator==(const Address& other) const { return id == other.id; }
 };
 
-struct Envelope {
-  Address sender;
-  Message message;
-  Frame frame;  ///< The same, for passing it on.
+/// A frame that has arrived. One that is only passed on is never decoded.
+class Envelope {
+ public:
+  Envelope(Address from, Frame arrived) : sender(std::move(from)), frame(std::move(arrived)) {}
 
+  [[nodiscard]] Message& message() const { return message_ ? *message_ : message_.emplace(from_frame(frame)); }
   template <class T>
   [[nodiscard]] bool is() const {
-    return std::holds_alternative<T>(message);
+    return kind_ == boost::mp11::mp_find<Message, T>::value;
   }
+  /// Null if it is another message.
+  template <class T>
+  [[nodiscard]] T* as() const {
+    return is<T>() ? &std::get<T>(message()) : nullptr;
+  }
+
+  Address sender;
+  Frame frame;
+
+ private:
+  std::size_t kind_ = kind_of(frame);
+  mutable std::optional<Message> message_;
 };
+
+class Threads;
 
 /// An actor's own handle. Every actor has a thread, so that user code and disks hold up nobody else.
 class Self {
@@ -39,10 +56,10 @@ class Self {
   using Body = std::function<void(Self&)>;
   using Filter = std::function<bool(const Envelope&)>;
 
-  explicit Self(caf::blocking_actor& actor) : actor_(actor) {}
+  Self(caf::blocking_actor& actor, Threads& threads) : actor_(actor), threads_(threads) {}
 
   [[nodiscard]] Address address() const;
-  /// Starts an actor that lives until `body` returns.
+  /// Starts an actor that lives until `body` returns. That reports its own failures, and throws none.
   Address spawn(Body body) const;  // NOLINT(modernize-use-nodiscard): some are never spoken to
 
   void send(const Address& to, const Message& message) const { send(to, to_frame(message)); }
@@ -58,13 +75,14 @@ class Self {
   template <class Answer>
   Answer ask(const Address& to, const Message& request) {
     send(to, request);
-    return expect<Answer>(receive_from(to).message);
+    return expect<Answer>(std::move(receive_from(to).message()));
   }
 
  private:
   std::optional<Envelope> take_from_mailbox(std::optional<Time> within) const;
 
   caf::blocking_actor& actor_;
+  Threads& threads_;
   std::deque<Envelope> passed_over_;
 };
 

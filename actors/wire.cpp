@@ -19,6 +19,13 @@ Message decode(capnp::MessageReader& reader, const std::vector<Buffer>& blocks) 
   return twins::Reader(blocks).made<Message>(reader.getRoot<wire::Message>());
 }
 
+capnp::FlatArrayMessageReader reader_of(const Frame& frame) {
+  const kj::ArrayPtr<const capnp::word> words(reinterpret_cast<const capnp::word*>(frame.message.data()),
+                                              frame.message.size() / sizeof(capnp::word));
+  // Each field is read once. Much more than that would be a message that points into itself.
+  return {words, {.traversalLimitInWords = 2 * words.size()}};
+}
+
 }  // namespace
 
 Frame to_frame(const Message& message) {
@@ -30,12 +37,11 @@ Frame to_frame(const Message& message) {
 }
 
 Message from_frame(const Frame& frame) {
-  const kj::ArrayPtr<const capnp::word> words(reinterpret_cast<const capnp::word*>(frame.message.data()),
-                                              frame.message.size() / sizeof(capnp::word));
-  // Each field is read once. Much more than that would be a message that points into itself.
-  capnp::FlatArrayMessageReader reader(words, {.traversalLimitInWords = 2 * words.size()});
+  capnp::FlatArrayMessageReader reader = reader_of(frame);
   return decode(reader, frame.blocks);
 }
+
+std::size_t kind_of(const Frame& frame) { return reader_of(frame).getRoot<wire::Message>().which(); }
 
 void write_message(int descriptor, const Message& message) {
   capnp::MallocMessageBuilder builder;

@@ -11,6 +11,7 @@
 #include <csignal>
 #include <thread>
 
+#include "process/environment.hpp"
 #include "process/spawn.hpp"
 #include "worker/worker_entry.hpp"
 
@@ -75,12 +76,9 @@ WorkerProcess::WorkerProcess(const Program& program, const WorkerSetup& setup) {
 
 Loss WorkerProcess::autopsy() {
   // A process closes its sockets a moment before it can be reaped.
-  constexpr int kWaitsOfOneMs = 500;
-  int status = 0;
-  for (int waits = 0; pid_ == 0 || waitpid(pid_, &status, WNOHANG) == 0; ++waits) {
-    if (pid_ == 0 || waits == kWaitsOfOneMs) return {};
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
+  const std::optional<int> ending = pid_ == 0 ? std::nullopt : reap_within(pid_, std::chrono::milliseconds(500));
+  if (!ending) return {};
+  const int status = *ending;
   pid_ = 0;
   end();
   if (WIFEXITED(status) && WEXITSTATUS(status) == kDriverIsGone) return {};

@@ -40,10 +40,10 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "The headers and static libraries, the mr tool, and a systemd unit for nodes.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# libcurl is loaded on first use, so no tool can find that it is needed.
+# libarchive and libcurl are loaded on first use, so no tool can find that they are needed.
 file(STRINGS packaging/development-packages.txt packages)
 list(JOIN packages ", " packages)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4, ${packages}")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libarchive13, libcurl4, ${packages}")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, cmake, g++")
 # It has a /usr/bin/mr too.
 set(CPACK_DEBIAN_PACKAGE_CONFLICTS myrepos)

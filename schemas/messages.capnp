@@ -71,7 +71,7 @@ struct Message {
     jobAnswer @16 :JobAnswer;
 
     taskSpec @17 :TaskSpec;
-    # For a free slot. Answered by `attemptReport`.
+    # For a free slot or, in a stage of brief tasks, for the next one. Answered by `attemptReport`.
 
     attemptReport @18 :AttemptReport;
     # Once its runs are stored and its files are durable. A report on an attempt that is not running is ignored.
@@ -286,13 +286,14 @@ struct RunQuery {
   firstPartition @2 :UInt32;
   endPartition @3 :UInt32;
   committed @4 :CommittedAttempts;
+  credit @5 :UInt32;  # If the blocks have no more bytes than this, they come with the list.
 }
 
 struct RunList {
-  shuffle @0 :ShuffleKey;
-  origin @1 :WorkerId;
-  runs @2 :UInt32;  # With those that have nothing in the partitions, so that a missing one is noticed.
-  slices @3 :List(RunSlice);
+  origin @0 :WorkerId;
+  runs @1 :UInt32;  # With those that have nothing in the partitions, so that a missing one is noticed.
+  slices @2 :List(RunSlice);
+  blocks @3 :List(FetchedBlock);
 }
 
 struct Fetch {
@@ -303,12 +304,12 @@ struct Fetch {
 
 struct Blocks {
   shuffle @0 :ShuffleKey;
-  blocks @1 :List(Fetched);
+  blocks @1 :List(FetchedBlock);
+}
 
-  struct Fetched {
-    id @0 :BlockId;
-    block @1 :Block;
-  }
+struct FetchedBlock {
+  id @0 :BlockId;
+  block @1 :Block;
 }
 
 struct Peer {
@@ -453,6 +454,7 @@ struct TaskSpec {
   slotBytes @8 :UInt64;
   sites @9 :List(ShuffleSite);
   faults @10 :List(Fault);  # For tests.
+  slots @11 :UInt32;  # The worker starts it once it runs fewer attempts than this.
 
   struct ShuffleTarget {
     shuffle @0 :UInt32;

@@ -4,36 +4,44 @@ namespace mr::actors {
 namespace {
 
 /// Returns how the worker was lost, unless it is told to stop.
-std::optional<Loss> relay(Self& self, HostedWorker& worker, const Address& coordinator) {
+std::optional<Loss> serve(Self& self, HostedWorker& worker, const Address& coordinator) {
   std::optional<Failure> failed_lease;
-  for (Envelope envelope; !(envelope = self.receive()).is<Stop>();) {
-    if (const auto* end = std::get_if<Disconnected>(&envelope.message)) {
-      Loss loss = worker.autopsy(envelope);
-      return loss.cause.empty() ? Loss{false, end->reason} : loss;
-    }
+  const std::optional<Envelope> end = worker.serve(self, coordinator, [&](const Envelope& envelope) {
+    if (envelope.sender != coordinator) return false;
     if (envelope.is<JobSpec>()) failed_lease.reset();
-    if (envelope.sender != coordinator) {
-      self.send(coordinator, envelope.frame);
-    } else if (const auto* lease = std::get_if<Lease>(&envelope.message)) {
+    if (const auto* lease = envelope.as<Lease>()) {
       try {
         worker.lease(lease->files);
-      } catch (const NetworkError& error) {
-        return Loss{false, error.what()};
+      } catch (const NetworkError&) {
+        throw;
       } catch (...) {
         failed_lease = current_failure();
       }
-    } else if (const auto* end = std::get_if<EndLease>(&envelope.message)) {
-      worker.end_lease(*end);
-    } else if (const auto* task = std::get_if<TaskSpec>(&envelope.message); task != nullptr && failed_lease) {
+    } else if (const auto* ended = envelope.as<EndLease>()) {
+      worker.end_lease(*ended);
+    } else if (const auto* task = failed_lease ? envelope.as<TaskSpec>() : nullptr) {
       self.send(coordinator, AttemptReport{task->id, failed_lease});
     } else {
-      self.send(worker.launcher(), envelope.frame);
+      return false;
     }
-  }
-  return std::nullopt;
+    return true;
+  });
+  if (!end) return std::nullopt;
+  Loss loss = worker.autopsy(*end);
+  return loss.cause.empty() ? Loss{false, end->as<Disconnected>()->reason} : loss;
 }
 
 }  // namespace
+
+std::optional<Envelope> relay(Self& agent, const Address& coordinator, const Intercept& intercept,
+                              const Address& launcher) {
+  while (true) {
+    Envelope envelope = agent.receive();
+    if (envelope.is<Stop>()) return std::nullopt;
+    if (envelope.is<Disconnected>()) return envelope;
+    if (!intercept(envelope)) agent.send(envelope.sender == coordinator ? launcher : coordinator, envelope.frame);
+  }
+}
 
 void run_agent(Self& self, const Host& host, WorkerId worker, Time delay, const Address& coordinator) {
   if (delay != Time{} && self.receive_within(delay)) return;
@@ -47,7 +55,7 @@ void run_agent(Self& self, const Host& host, WorkerId worker, Time delay, const 
   }
   self.send(coordinator, hosted->joined());
   try {
-    if (const std::optional<Loss> loss = relay(self, *hosted, coordinator)) self.send(coordinator, *loss);
+    if (const std::optional<Loss> loss = serve(self, *hosted, coordinator)) self.send(coordinator, *loss);
   } catch (...) {
     self.send(coordinator, Loss{false, current_failure().message});
   }

@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 
 #include "driver/agent.hpp"
+#include "job_registry.hpp"
 #include "options/checked.hpp"
 #include "options/machine.hpp"
-#include "worker/worker_entry.hpp"
 
 namespace mr::actors {
 namespace {

@@ -57,8 +57,8 @@ class Coordinator {
   void handle_next_event() try {
     std::optional<Envelope> envelope = cluster_.self().receive_within(kTick);
     Cluster::Seat* const seat = envelope ? cluster_.seat_of(envelope->sender) : nullptr;
-    if (seat != nullptr && !muster_.handle(*seat, envelope->message))
-      handle(seat->worker.value().peer.id, envelope->message);
+    if (seat != nullptr && !muster_.handle(*seat, envelope->message()))
+      handle(seat->worker.value().peer.id, envelope->message());
     if (now() - last_tick_ < kTick) return;
     scheduler_.tick(last_tick_ = now());
     cluster_.datasets().retry_copies();
@@ -175,7 +175,7 @@ class Coordinator {
     });
     const Envelope end = cluster_.self().receive_from(collector);
     if (end.is<Done>()) return true;
-    scheduler_.fail_fetch(0, std::get<Failure>(end.message), now());
+    scheduler_.fail_fetch(0, std::get<Failure>(end.message()), now());
     if (scheduler_.over() && !scheduler_.failure()) handle_next_event();
     return false;
   }

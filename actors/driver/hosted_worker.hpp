@@ -17,8 +17,9 @@ class HostedWorker {
   virtual ~HostedWorker() = default;
 
   [[nodiscard]] virtual WorkerJoined joined() const = 0;
-  /// Where messages for its launcher go. What that sends comes to the agent.
-  [[nodiscard]] virtual const Address& launcher() const = 0;
+  /// Puts the coordinator in touch with its launcher. Returns nothing on Stop, and Disconnected if that comes first.
+  [[nodiscard]] virtual std::optional<Envelope> serve(Self& agent, const Address& coordinator,
+                                                      const Intercept& intercept) = 0;
 
   /// In the cache of its host.
   virtual void lease(const std::vector<SideFile>& files) = 0;
@@ -27,6 +28,10 @@ class HostedWorker {
   /// For when the agent has got `end`, which is Disconnected. The cause is empty unless the process has died.
   [[nodiscard]] virtual Loss autopsy(const Envelope& end) = 0;
 };
+
+/// `serve` for a launcher in another process, whose messages come to the agent.
+std::optional<Envelope> relay(Self& agent, const Address& coordinator, const Intercept& intercept,
+                              const Address& launcher);
 
 /// Starts a worker for the calling agent. Throws what failed.
 using Host = std::function<std::unique_ptr<HostedWorker>(Self&, WorkerId)>;

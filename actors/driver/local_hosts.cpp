@@ -24,22 +24,24 @@ class LocalWorker : public HostedWorker {
 
 class WorkerInThisProcess final : public LocalWorker {
  public:
-  WorkerInThisProcess(Self& agent, Worker& worker, const Options& options, const FindJob& find_job)
-      : LocalWorker(options),
-        setup_(worker.setup),
-        launcher_(agent, [&worker, find_job, driver = agent.address()](Self& self) {
-          run_launcher(self, worker, driver, find_job);
-        }) {}
+  WorkerInThisProcess(Worker& worker, const Options& options, const FindJob& find_job)
+      : LocalWorker(options), worker_(worker), find_job_(find_job) {}
 
   [[nodiscard]] WorkerJoined joined() const override {
-    return {{setup_.id}, setup_.threads, setup_.memory, setup_.threads};
+    const WorkerSetup& setup = worker_.setup;
+    return {{setup.id}, setup.threads, setup.memory, setup.threads};
   }
-  [[nodiscard]] const Address& launcher() const override { return launcher_.address(); }
+  /// The agent is the launcher too, which spares each task two messages.
+  [[nodiscard]] std::optional<Envelope> serve(Self& agent, const Address& coordinator,
+                                              const Intercept& intercept) override {
+    run_launcher(agent, worker_, coordinator, find_job_, intercept);
+    return std::nullopt;
+  }
   [[nodiscard]] Loss autopsy(const Envelope& /*end*/) override { return {}; }
 
  private:
-  const WorkerSetup& setup_;
-  Service launcher_;
+  Worker& worker_;
+  const FindJob& find_job_;
 };
 
 class ChildWorker final : public LocalWorker {
@@ -52,7 +54,10 @@ class ChildWorker final : public LocalWorker {
   }
 
   [[nodiscard]] WorkerJoined joined() const override { return process_.joined(); }
-  [[nodiscard]] const Address& launcher() const override { return link_.out(); }
+  [[nodiscard]] std::optional<Envelope> serve(Self& agent, const Address& coordinator,
+                                              const Intercept& intercept) override {
+    return relay(agent, coordinator, intercept, link_.out());
+  }
   [[nodiscard]] Loss autopsy(const Envelope& /*end*/) override { return process_.autopsy(); }
 
  private:
@@ -65,8 +70,8 @@ class ChildWorker final : public LocalWorker {
 std::string program_name() { return program_invocation_short_name; }
 
 Host this_process(Worker& worker, const Options& options, FindJob find_job) {
-  return [&worker, &options, find_job = std::move(find_job)](Self& agent, WorkerId /*id*/) {
-    return std::make_unique<WorkerInThisProcess>(agent, worker, options, find_job);
+  return [&worker, &options, find_job = std::move(find_job)](Self& /*agent*/, WorkerId /*id*/) {
+    return std::make_unique<WorkerInThisProcess>(worker, options, find_job);
   };
 }
 

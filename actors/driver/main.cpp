@@ -4,14 +4,30 @@
 #include <mr/session.hpp>
 
 #include "process/console.hpp"
+#include "storage/existing_output.hpp"
 
 namespace mr {
 
+namespace {
+
+/// A driver may not come to its OUTPUT for hours. Any other directory may be meant to hold several outputs.
+void refuse_finished_output(const Options& options) {
+  if (options.paths.size() < 2 || options.overwrite || options.explain) return;
+  const std::string& output = options.paths.back();
+  if (detail::store_of(output).find((boost::filesystem::path(output) / detail::kSuccessMarker).string()))
+    detail::check_may_replace(output, detail::IfExists::refuse, {});
+}
+
+}  // namespace
+
 int main(int argc, const char* const* argv, std::vector<NamedJob> jobs, const std::function<void(Session&)>& drive) {
+  const bool has_several_jobs = jobs.size() > 1;
   init(argc, argv, std::move(jobs));
   const std::string program = boost::filesystem::path(argv[0]).filename().string();
   try {
-    Session session(parse_command_line(argc, argv));
+    const Options options = parse_command_line(argc, argv);
+    Session session(options);
+    if (has_several_jobs) refuse_finished_output(options);
     drive(session);
     return 0;
   } catch (const UsageError& error) {

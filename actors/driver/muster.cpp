@@ -64,7 +64,7 @@ Capacity Muster::gather(const std::function<void()>& while_waiting) {
     check_deadlines();
     const std::optional<Envelope> envelope = cluster_.self().receive_within(kRetryDelay);
     Cluster::Seat* const seat = envelope ? cluster_.seat_of(envelope->sender) : nullptr;
-    if (seat != nullptr) handle(*seat, envelope->message);
+    if (seat != nullptr) handle(*seat, envelope->message());
     if (!first_ready && !ready_.empty()) first_ready = Clock::now();
   }
   std::uint32_t threads = 0;

@@ -6,10 +6,10 @@
 
 #include "driver/job_runner.hpp"
 #include "history/job_text.hpp"
+#include "job_registry.hpp"
 #include "options/checked.hpp"
 #include "process/console.hpp"
 #include "storage/interrupt.hpp"
-#include "worker/worker_entry.hpp"
 
 namespace mr {
 

@@ -78,14 +78,10 @@ class SlurmStep {
 
   /// The step ends with its stdin. If it is frozen, SIGTERM has srun cancel it.
   void end() {
-    constexpr int kWaitsOfOneMs = 1000;
     stdin_.reset();
     for (const int signal : {0, SIGTERM, SIGKILL}) {
       kill(pid_, signal);
-      for (int waits = 0; waits < kWaitsOfOneMs; ++waits) {
-        if (waitpid(pid_, nullptr, WNOHANG) != 0) return;
-        std::this_thread::sleep_for(std::chrono::milliseconds(1));
-      }
+      if (reap_within(pid_, std::chrono::seconds(1))) return;
     }
   }
 

@@ -37,7 +37,7 @@ Loss WorkerOnNode::autopsy(const Envelope& end) try {
 
 Message WorkerOnNode::next_answer() {
   return agent_.receive([this](const Envelope& envelope) { return node_.brought(envelope) && !envelope.is<Slots>(); })
-      .message;
+      .message();
 }
 
 void WorkerOnNode::ship(const std::vector<SideFile>& files) {

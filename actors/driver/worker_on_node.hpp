@@ -13,7 +13,10 @@ class WorkerOnNode : public HostedWorker {
                const WorkerSetup& setup, const Shipment* shipment);
 
   [[nodiscard]] WorkerJoined joined() const override { return joined_; }
-  [[nodiscard]] const Address& launcher() const override { return worker_->out(); }
+  [[nodiscard]] std::optional<Envelope> serve(Self& agent, const Address& coordinator,
+                                              const Intercept& intercept) override {
+    return relay(agent, coordinator, intercept, worker_->out());
+  }
   void lease(const std::vector<SideFile>& files) override { ship(files); }
   void end_lease(const EndLease& end) override { agent_.send(node_.out(), end); }
   [[nodiscard]] Loss autopsy(const Envelope& end) override;

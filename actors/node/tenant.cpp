@@ -22,7 +22,7 @@ class Tenant {
       const std::optional<Envelope> envelope = self_.receive_within(kShareCheck);
       if (envelope && envelope->is<Disconnected>()) return;
       try {
-        if (envelope) std::visit([this](const auto& request) { serve(request); }, envelope->message);
+        if (envelope) std::visit([this](const auto& request) { serve(request); }, envelope->message());
       } catch (...) {
         self_.send(driver_.out(), current_failure());
       }

@@ -8,7 +8,8 @@ namespace {
 Message combine(Self& self, Workspace& workspace, const Worker& worker, const Batch& batch, bool corrupts) try {
   const std::uint64_t cpu_start = thread_cpu_milliseconds();
   BatchOutcome outcome;
-  AddRun add{batch.key, worker.setup.id, batch.run, sort_batch(batch, workspace, outcome)};
+  AddRun add{batch.key, worker.setup.id, batch.run,
+             sort_batch(batch, workspace.plan.shuffles[batch.shuffle], RunHome::store, workspace, outcome)};
   for (Block& block : add.blocks) block.checksum.value ^= corrupts ? 1 : 0;
   self.ask<Done>(worker.shuffle, std::move(add));
   outcome.tally[Builtin::CPU_MILLISECONDS] += thread_cpu_milliseconds() - cpu_start;
@@ -23,7 +24,7 @@ void run_combiner(Self& self, Workspace& workspace, const Worker& worker, bool c
   while (true) {
     const Envelope envelope = self.receive();
     if (envelope.is<Stop>()) return;
-    self.send(envelope.sender, combine(self, workspace, worker, std::get<Batch>(envelope.message), corrupts));
+    self.send(envelope.sender, combine(self, workspace, worker, std::get<Batch>(envelope.message()), corrupts));
   }
 }
 

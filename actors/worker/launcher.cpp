@@ -12,13 +12,14 @@ class Launcher {
   Launcher(Self& self, Worker& worker, const Address& driver, const FindJob& find_job)
       : self_(self), worker_(worker), driver_(driver), find_job_(find_job) {}
 
-  void run() {
+  void run(const Intercept& intercept) {
     while (true) {
       std::optional<Envelope> envelope = running_.empty() ? self_.receive() : self_.receive_within(kWatchInterval);
       watch_attempts();
-      if (!envelope) continue;
+      if (!envelope || (intercept && intercept(*envelope))) continue;
       if (envelope->is<Stop>() || envelope->is<Disconnected>()) return;
       handle(*envelope);
+      launch_queued();
     }
   }
 
@@ -30,6 +31,11 @@ class Launcher {
     Pulse pulse;
     std::atomic<pthread_t> thread{};
   };
+  struct Queued {
+    TaskSpec spec;
+    std::shared_ptr<Watched> watched = std::make_shared<Watched>();
+  };
+
   struct Running {
     AttemptId id;
     std::shared_ptr<Watched> watched;
@@ -38,19 +44,21 @@ class Launcher {
   };
 
   void handle(const Envelope& envelope) {
+    if (!envelope.is<AttemptReport>() && !envelope.is<Progress>()) return obey(envelope);
+    if (running_.at(envelope.sender.id).is_of_this_job) self_.send(driver_, envelope.frame);
+    if (envelope.is<AttemptReport>()) running_.erase(envelope.sender.id);
+  }
+
+  void obey(const Envelope& envelope) {
     std::visit(Overloaded{
                    [&](const JobSpec& spec) { begin_job(spec); },
-                   [&](const TaskSpec& spec) { launch(spec); },
-                   [&](const AttemptReport& /*report*/) {
-                     if (running_.extract(envelope.sender.id).mapped().is_of_this_job)
-                       self_.send(driver_, envelope.frame);
-                   },
-                   [&](const Progress& /*progress*/) {
-                     if (running_.at(envelope.sender.id).is_of_this_job) self_.send(driver_, envelope.frame);
-                   },
+                   [&](TaskSpec& spec) { queued_.push_back({std::move(spec)}); },
                    [&](const Cancel& cancel) {
                      for (const auto& [actor, attempt] : running_) {
                        if (attempt.id == cancel.attempt) attempt.watched->pulse.cancel();
+                     }
+                     for (const Queued& attempt : queued_) {
+                       if (attempt.spec.id == cancel.attempt) attempt.watched->pulse.cancel();
                      }
                    },
                    [&](const Discard& /*discard*/) { self_.send(worker_.shuffle, envelope.frame); },
@@ -65,7 +73,7 @@ class Launcher {
                    },
                    [](const auto& /*other*/) { throw Error("a worker got a message that is not meant for it."); },
                },
-               envelope.message);
+               envelope.message());
   }
 
   void begin_job(const JobSpec& spec) try {
@@ -82,23 +90,34 @@ class Launcher {
 
   void end_job() {
     job_.reset();
+    queued_.clear();
     for (auto& [actor, attempt] : running_) {
       attempt.is_of_this_job = false;
       attempt.watched->pulse.cancel();
     }
   }
 
-  void launch(const TaskSpec& spec) try {
-    const auto watched = std::make_shared<Watched>();
-    const Address actor =
-        self_.spawn([spec, watched, job = job_, &worker = worker_, launcher = self_.address()](Self& self) {
-          watched->thread = pthread_self();
-          const SpareStack for_crashes;
-          self.send(launcher, run_mapper_or_reducer(self, launcher, spec, worker, *job, watched->pulse));
-        });
-    running_.emplace(actor.id, Running{spec.id, watched});
-  } catch (...) {
-    self_.send(driver_, AttemptReport{spec.id, current_failure()});
+  void launch_queued() {
+    const auto is_of_this_job = [](const auto& entry) { return entry.second.is_of_this_job; };
+    for (; !queued_.empty() && std::ranges::count_if(running_, is_of_this_job) < queued_.front().spec.slots;
+         queued_.pop_front())
+      launch(std::move(queued_.front()));
+  }
+
+  void launch(Queued attempt) {
+    const Running running{attempt.spec.id, attempt.watched};
+    try {
+      const Address actor = self_.spawn([attempt = std::move(attempt), job = job_, &worker = worker_,
+                                         launcher = self_.address()](Self& self) {
+        attempt.watched->thread = pthread_self();
+        std::optional<SpareStack> for_crashes;
+        if (worker.is_distributed) for_crashes.emplace();
+        self.send(launcher, run_mapper_or_reducer(self, launcher, attempt.spec, worker, *job, attempt.watched->pulse));
+      });
+      running_.emplace(actor.id, running);
+    } catch (...) {
+      self_.send(driver_, AttemptReport{running.id, current_failure()});
+    }
   }
 
   void copy(const CopyRuns& order) try {
@@ -126,14 +145,16 @@ class Launcher {
   const Address& driver_;
   const FindJob& find_job_;
   std::shared_ptr<WorkerJob> job_;
+  std::deque<Queued> queued_;
   std::map<std::uint64_t, Running> running_;  ///< By actor.
   std::chrono::steady_clock::time_point last_watch_;
 };
 
 }  // namespace
 
-void run_launcher(Self& self, Worker& worker, const Address& driver, const FindJob& find_job) {
-  Launcher(self, worker, driver, find_job).run();
+void run_launcher(Self& self, Worker& worker, const Address& driver, const FindJob& find_job,
+                  const Intercept& intercept) {
+  Launcher(self, worker, driver, find_job).run(intercept);
 }
 
 }  // namespace mr::actors

@@ -8,7 +8,10 @@ class ShuffleActor {
   ShuffleActor(Self& self, RunStore& store) : self_(self), store_(store) {}
 
   void run() {
-    for (Envelope envelope; !(envelope = self_.receive()).is<Stop>();) {
+    while (true) {
+      Envelope envelope = self_.receive();
+      if (envelope.is<Stop>()) return;
+      Message& message = envelope.message();
       const Address& sender = envelope.sender;
       envelope.frame = {};  // A block that is spilled has to free its memory.
       std::visit(Overloaded{
@@ -29,8 +32,7 @@ class ShuffleActor {
                      [&](EndJob& end) { store_.retain(end.datasets); },
                      [](auto& /*other*/) { throw Error("the shuffle got a message that is not meant for it."); },
                  },
-                 envelope.message);
-      envelope = {};  // Its blocks are not kept while waiting.
+                 message);
     }
   }
 
@@ -81,12 +83,11 @@ void serve_fetcher(Self& self, Channel& channel, Message request, const Address&
     self.send(shuffle, request);
     std::optional<Envelope> answer;
     while (!(answer = self.receive_within(Channel::kHeartbeatInterval))) channel.send_heartbeat();
-    if (auto* const blocks = std::get_if<Blocks>(&answer->message);
-        blocks != nullptr && fetch != nullptr && fetch->compress) {
+    if (auto* const blocks = fetch != nullptr && fetch->compress ? answer->as<Blocks>() : nullptr) {
       for (FetchedBlock& fetched : blocks->blocks) {
         if (!fetched.block.spill) compress(fetched.block, pool);
       }
-      answer->frame = to_frame(answer->message);
+      answer->frame = to_frame(answer->message());
     }
     channel.send(answer->frame);
   }

@@ -16,9 +16,7 @@ void look_up(const std::string& directory, const std::string& key_text, bool wan
   bool is_found = false;
   files.find(key, std::nullopt, [&](const detail::WritableValue& value) {
     detail::TextBuffer line;
-    detail::print_writable(line, files.classes().key, key);
-    line.put('\t');
-    detail::print_writable(line, files.classes().value, value);
+    detail::print_pair(line, files.classes(), {key, value});
     line.put('\n');
     print(line.text());
     is_found = true;

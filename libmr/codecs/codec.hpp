@@ -58,5 +58,7 @@ class Compressor {
 
 /// Null for none.
 std::unique_ptr<Compressor> make_compressor(Compression codec);
+/// About the most that one holds, with what it has written.
+std::size_t compressor_bytes(Compression codec);
 
 }  // namespace mr::detail

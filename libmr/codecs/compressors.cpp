@@ -157,4 +157,9 @@ std::unique_ptr<Compressor> make_compressor(Compression codec) {
   return nullptr;
 }
 
+std::size_t compressor_bytes(Compression codec) {
+  if (codec == Compression::none) return 0;
+  return codec == Compression::bzip2 ? 8 << 20 : codec == Compression::zstd ? 4 << 20 : 1 << 20;
+}
+
 }  // namespace mr::detail

@@ -36,9 +36,10 @@ template <class T>
 concept List = kIsInstance<T, std::vector> || kIsArray<T>;
 
 inline capnp::StructSchema::FieldList fields_of(capnp::StructSchema schema, std::size_t members) {
-  if (schema.getFields().size() != members)
+  const auto fields = schema.getFields();
+  if (fields.size() != members)
     throw Error(std::string("a message differs from its schema: ") + schema.getProto().getDisplayName().cStr());
-  return schema.getFields();
+  return fields;
 }
 
 /// Where a value goes: a field of a struct, or an item of a list.

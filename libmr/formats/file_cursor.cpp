@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 std::optional<std::string_view> mr::FileSlice::read_line() {
   std::string_view bytes = peek(1);
@@ -65,6 +66,10 @@ std::size_t FileCursor::size_limit() const {
   return std::max(memory_.limits().max_record, kLargestUsualBlock) + kReadBytes;
 }
 
+bool FileCursor::holds_little() const {
+  return buffer_.size() < 2 * kReadBytes && layers_.empty() && !is_in_s3(file().path);
+}
+
 void FileCursor::fill(std::size_t wanted) {
   ByteReader& source = layers_.empty() ? stored_ : *layers_.back();
   if (wanted > size_limit()) memory_.limits().check_record(wanted);
@@ -80,7 +85,10 @@ void FileCursor::fill(std::size_t wanted) {
       std::memmove(buffer_.data(), unread_.data(), size);
     }
     unread_ = {buffer_.data(), size};
-    const std::size_t count = source.read({buffer_.data() + size, kReadBytes});
+    constexpr std::size_t kSlack = 256;
+    const std::size_t asked =
+        std::min(std::exchange(expected_, std::nullopt).value_or(kReadBytes) + kSlack, kReadBytes);
+    const std::size_t count = source.read({buffer_.data() + size, asked});
     unread_ = {buffer_.data(), size + count};
     buffer_.data()[unread_.size()] = 0;
     is_at_end_ = count == 0;

@@ -32,6 +32,10 @@ class FileCursor final : public FileSlice {
   /// In compressed content, that reads all that lies before.
   void seek(std::uint64_t offset) override;
 
+  /// Lets the next read from the file be short, if little more than this is going to be looked at.
+  void expect(std::size_t bytes) { expected_ = bytes; }
+  void check_unchanged() const { stored_.check_unchanged(); }
+
   /// Just `size` bytes. Throws Error, without reading on, if the file cannot have that many left.
   std::string_view peek_exactly(std::size_t size);
   /// Moves to the next occurrence that begins before `limit`. False if there is none.
@@ -41,6 +45,8 @@ class FileCursor final : public FileSlice {
 
   /// The most that can be in view, or that a compressed block may hold.
   [[nodiscard]] std::size_t size_limit() const;
+  /// False if a large record has made its buffer grow, or if it reads ahead.
+  [[nodiscard]] bool holds_little() const;
   [[nodiscard]] TaskMemory& memory() const { return memory_; }
   [[nodiscard]] const InputFile& file() const { return segment_.file; }
   /// About how much of the segment lies before that offset in the content, from 0 to 1.
@@ -60,6 +66,7 @@ class FileCursor final : public FileSlice {
   Buffer buffer_;
   std::string_view unread_;
   std::uint64_t offset_ = 0;
+  std::optional<std::size_t> expected_;
   bool is_at_end_ = false;
 };
 

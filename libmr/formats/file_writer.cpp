@@ -18,6 +18,11 @@ FileWriter::FileWriter(const NewFileSpec& file, Compression codec, TaskMemory& m
   limit_ = buffer_.end();
 }
 
+std::size_t FileWriter::memory_for(const std::string& directory, Compression codec) {
+  constexpr std::size_t kUploadBytes = 32 << 20;
+  return kBufferBytes + kBufferBytes / 4 + compressor_bytes(codec) + (is_in_s3(directory) ? kUploadBytes : 0);
+}
+
 void FileWriter::flush(bool is_last) {
   pulse_.check();
   std::string_view bytes(buffer_.data(), std::exchange(cursor_, buffer_.data()));

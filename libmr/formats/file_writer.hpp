@@ -17,6 +17,9 @@ class FileWriter final : public OutputFile {
   FileWriter(const NewFileSpec& file, Compression codec, TaskMemory& memory, Pulse& pulse,
              std::function<void(std::uint64_t)> finished);
 
+  /// About the most that one holds.
+  static std::size_t memory_for(const std::string& directory, Compression codec);
+
   [[nodiscard]] std::uint64_t offset() const override {
     return flushed_ + static_cast<std::uint64_t>(cursor_ - buffer_.data());
   }

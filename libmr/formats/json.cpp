@@ -6,7 +6,8 @@
 
 #include <algorithm>
 #include <forward_list>
-#include <random>
+
+#include "encoding/random_token.hpp"
 
 namespace mr::detail {
 namespace {
@@ -184,7 +185,7 @@ class JsonReader final : public JsonSource {
   TextBuffer joined_;
   std::vector<dom::element> objects_;  ///< Of the batch, if it was parsed together.
   std::size_t next_object_ = 0;
-  const std::int64_t fence_ = 1'000'000 + std::random_device()() % 9'000'000;
+  const std::int64_t fence_ = 1'000'000 + random_bits() % 9'000'000;
   const std::uint64_t fence_text_ = load<std::uint64_t>(fmt::format(",{}", fence_).data());
 };
 
@@ -192,28 +193,6 @@ class JsonReader final : public JsonSource {
 
 std::unique_ptr<JsonSource> make_json_source(BatchSource<std::string_view>& lines, std::vector<std::string> fields) {
   return std::make_unique<JsonReader>(lines, std::move(fields));
-}
-
-void write_json_string(ByteSink& out, std::string_view text) {
-  out.put('"');
-  std::size_t plain_from = 0;
-  bool is_ascii = true;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    is_ascii = is_ascii && byte < 0x80;
-    if (byte >= ' ' && byte != '"' && byte != '\\') continue;
-    out.append(text.substr(plain_from, i - plain_from));
-    out.append(byte == '\n'   ? "\\n"
-               : byte == '\t' ? "\\t"
-               : byte < ' '   ? fmt::format("\\u{:04x}", byte)
-                              : std::string{'\\', text[i]});
-    plain_from = i + 1;
-  }
-  if (!is_ascii && !simdjson::validate_utf8(text))
-    throw Error(fmt::format("{} is not UTF-8, so JSON cannot hold it.\nName the input's encoding with --encoding.",
-                            detail::in_quotes(text)));
-  out.append(text.substr(plain_from));
-  out.put('"');
 }
 
 }  // namespace mr::detail

@@ -7,7 +7,9 @@
 #include <cstring>
 
 #include "codecs/codec.hpp"
+#include "formats/hadoop/sequence_header.hpp"
 #include "formats/lone_task.hpp"
+#include "formats/records/record_reader.hpp"
 #include "formats/scan.hpp"
 
 namespace mr::detail {
@@ -80,7 +82,7 @@ void check_start_of_text(FileSlice& file) {
   if (const Compression codec = compression_by_content(start); codec != Compression::none)
     throw Error(fmt::format("this is {} data, but not named {}.\nRename it, or decompress it.", codec_name(codec),
                             suffix_of(codec)));
-  if (start.starts_with("SEQ\x06") || start.starts_with("\x89MRREC"))
+  if (start.starts_with(SequenceHeader::kMagic) || start.starts_with(kRecordFileMagic))
     throw Error("this is a SequenceFile or a record file, and the job reads text.\n`mr cat` prints it as text.");
   if (start.starts_with(kBom)) file.skip(kBom.size());
 }

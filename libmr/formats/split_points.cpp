@@ -8,6 +8,7 @@
 #include <mr/split_points.hpp>
 
 #include "storage/input_files.hpp"
+#include "storage/spool.hpp"
 
 namespace mr::detail {
 namespace {

@@ -58,7 +58,7 @@ std::vector<std::string> hints_for(const std::vector<StageStatus>& stages, const
   std::uint64_t shuffled = 0;
   for (const Flow& flow : details.flows) shuffled += flow.kind == Flow::Kind::shuffle ? flow.bytes : 0;
   // Spills are compressed, so this is a good part of the data.
-  if (job_time >= kSlowStage && spilled != 0 && 5 * spilled >= shuffled) {
+  if (job_time >= kSlowStage && shuffled != 0 && 5 * spilled >= shuffled) {
     hints.push_back(
         fmt::format("{} were spilled to disk for {} of shuffled data. Give it more --memory, or a faster --scratch.",
                     short_size(spilled), short_size(shuffled)));

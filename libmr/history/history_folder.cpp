@@ -8,11 +8,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <random>
 #include <set>
 #include <thread>
 
-#include "process/spawn.hpp"
+#include "encoding/random_token.hpp"
+#include "process/environment.hpp"
 
 namespace mr {
 namespace detail {
@@ -60,7 +60,7 @@ void make_history_folder() {
 std::string new_job_id(std::chrono::system_clock::time_point now) {
   const auto microseconds = std::chrono::duration_cast<std::chrono::microseconds>(now.time_since_epoch()).count();
   return fmt::format("{:%Y%m%d-%H%M%S}-{:05x}{:03x}", fmt::gmtime(static_cast<std::time_t>(microseconds / 1'000'000)),
-                     microseconds % 1'000'000, std::random_device("getentropy")() % 0x1000);
+                     microseconds % 1'000'000, random_bits() % 0x1000);
 }
 
 std::string history_folder() {

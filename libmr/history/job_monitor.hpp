@@ -34,11 +34,8 @@ class JobMonitor {
   /// The first call counts.
   void end(JobState state, std::string error = {});
 
-  void cancel() {
-    is_cancelled_ = true;
-    pulse.cancel();
-  }
-  [[nodiscard]] bool is_cancelled() const { return is_cancelled_; }
+  void cancel() { pulse.cancel(); }
+  [[nodiscard]] bool is_cancelled() const { return pulse.is_cancelled(); }
 
   Pulse pulse;  ///< For the driver's own waits.
 
@@ -53,7 +50,6 @@ class JobMonitor {
   const Clock::time_point start_ = Clock::now();
   const std::string id_ = new_job_id(started_);
   const bool is_quiet_;
-  std::atomic<bool> is_cancelled_ = false;
 
   std::mutex mutex_;
   JobRecord record_;

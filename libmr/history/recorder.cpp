@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "join/merged_parts.hpp"
+#include "plan/stages.hpp"
 #include "shuffle/hot_keys.hpp"
 
 namespace mr::detail {
@@ -20,11 +20,9 @@ std::uint64_t records_read(const Tally& tally) {
 
 /// Empty unless the source reads files.
 std::string files_of_source(const Node& source) {
-  std::vector<FileList> lists;
-  if (const auto* files = std::get_if<FileSource>(&source.work)) lists = {files->files};
-  if (const auto* merge = std::get_if<MergeSource>(&source.work)) lists = file_lists_of(merge->tree);
   std::vector<std::string> patterns;
-  for (const FileList& list : lists) std::ranges::copy(list.input.patterns, std::back_inserter(patterns));
+  for (const FileList& list : file_lists_of(source))
+    std::ranges::copy(list.input.patterns, std::back_inserter(patterns));
   constexpr std::size_t kNamed = 3;
   const std::size_t named = std::min(patterns.size(), kNamed);
   return fmt::format("{}{}", fmt::join(std::span(patterns).first(named), ", "),

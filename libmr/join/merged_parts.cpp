@@ -143,16 +143,6 @@ std::string_view take_field(std::optional<std::string_view>& line, bool last) {
   return field;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the tree
-std::vector<FileList> file_lists_of(const MergeTree& tree) {
-  if (tree.kind == MergeTree::Kind::files) return {tree.files};
-  std::vector<FileList> all;
-  for (const MergeTree& source : tree.sources) {
-    for (FileList& list : file_lists_of(source)) all.push_back(std::move(list));
-  }
-  return all;
-}
-
 std::unique_ptr<RecordStream> open_merged_parts(const MergeTree& tree, const TaskSpec& task, std::size_t memory_share,
                                                 Workspace& workspace, TaskMemory& memory, Tally& tally) {
   const MergeTree* first = &tree;

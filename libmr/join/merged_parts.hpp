@@ -9,11 +9,8 @@
 
 namespace mr::detail {
 
-/// The tree's files, from left to right.
-std::vector<FileList> file_lists_of(const MergeTree& tree);
-
-/// The join of one part of each of those, which are the task's inputs. Reading throws, with the file and the line,
-/// at a key that is out of order or in the wrong part.
+/// The join of one part of each of the tree's lists of files, which are the task's inputs. Reading throws, with the
+/// file and the line, at a key that is out of order or in the wrong part.
 std::unique_ptr<RecordStream> open_merged_parts(const MergeTree& tree, const TaskSpec& task, std::size_t memory_share,
                                                 Workspace& workspace, TaskMemory& memory, Tally& tally);
 

@@ -52,8 +52,13 @@ void Channel::send(const Frame& frame) {
     header.push_back(static_cast<std::uint32_t>(block.size()));
     total += block.size();
   }
-  if (frame.message.size() > kMaxMessageBytes || total > kMaxFrameBytes || frame.blocks.size() >= kMaxParts)
-    throw Error(fmt::format("a message of {} bytes is too large to send; the limit is {}.", total, kMaxMessageBytes));
+  const auto check = [](std::size_t amount, std::size_t limit, const char* unit) {
+    if (amount <= limit) return;
+    throw Error(fmt::format("a message of {} {} is too large to send; the limit is {}.", amount, unit, limit));
+  };
+  check(frame.message.size(), kMaxMessageBytes, "bytes");
+  check(total, kMaxFrameBytes, "bytes with its blocks");
+  check(frame.blocks.size(), kMaxParts - 1, "blocks");
   stream_->write({bytes_of(header).data(), bytes_of(header).size()});
   stream_->write(frame.message.view());
   for (const Buffer& block : frame.blocks) stream_->write(block.view());

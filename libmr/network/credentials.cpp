@@ -14,7 +14,7 @@
 namespace mr::detail {
 namespace {
 
-/// CAF does not join its threads, so one may still be using OpenSSL's state while the process exits.
+/// A node's or a worker's actors may still be using OpenSSL's state while the process exits.
 [[maybe_unused]] const int kNoCleanUpAtExit = OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
 
 constexpr long kDay = 24L * 60 * 60;

@@ -118,6 +118,8 @@ TlsStream::TlsStream(const Network& network, File socket, Side side)
   if (!ssl_) throw std::bad_alloc();
   BIO* const bio = buffered(socket_);
   SSL_set_bio(ssl_.get(), bio, bio);
+  // The larger curves take milliseconds. The host's settings still decide which of these the listening end accepts.
+  if (side == Side::client && stays_on_host(socket_)) SSL_set1_groups_list(ssl_.get(), "P-256:X25519:P-384:P-521:X448");
   side == Side::client ? SSL_set_connect_state(ssl_.get()) : SSL_set_accept_state(ssl_.get());
 }
 

@@ -8,6 +8,7 @@
 #include <array>
 #include <sstream>
 
+#include "process/environment.hpp"
 #include "process/spawn.hpp"
 
 namespace mr::detail {

@@ -11,7 +11,7 @@
 #include <set>
 
 #include "options/machine.hpp"
-#include "process/spawn.hpp"
+#include "process/environment.hpp"
 
 namespace mr::detail {
 namespace {

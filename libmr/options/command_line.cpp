@@ -85,10 +85,8 @@ Options parse_command_line(int argc, const char* const* argv) {
   }
   options.paths = paths_among(app.remaining());
   for (const std::string& setting : settings) {
-    const std::size_t equals = setting.find('=');
-    if (equals == std::string::npos || equals == 0)
-      throw UsageError(fmt::format("-D {} is not of the form NAME=VALUE.", setting));
-    options.settings[setting.substr(0, equals)] = setting.substr(equals + 1);
+    auto [name, value] = detail::name_and_value("-D", setting);
+    options.settings[name] = std::move(value);
   }
   return options;
 }

@@ -4,6 +4,8 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <fmt/core.h>
+#include <mr/error.hpp>
 #include <mr/options.hpp>
 
 #include <chrono>
@@ -14,6 +16,13 @@ namespace mr::detail {
 inline std::string without_leading_zeros(std::string text) {
   while (text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9') text.erase(0, 1);
   return text;
+}
+
+inline std::pair<std::string, std::string> name_and_value(std::string_view option, const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos || equals == 0)
+    throw UsageError(fmt::format("{} {} is not of the form NAME=VALUE.", option, text));
+  return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
 void add_count(CLI::App& app, const char* name, auto& value, const char* help) {

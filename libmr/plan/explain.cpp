@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "join/merged_parts.hpp"
-
 namespace mr::detail {
 namespace {
 
@@ -38,14 +36,11 @@ std::string explain(const Plan& plan, const Broadcasts& candidates) {
   for (const Stage& stage : stages_of(plan, live_sources(plan), {})) {
     text += fmt::format("stage {}: {}\n", ++number, stage.name);
     const Node& source = plan.nodes[stage.nodes.front()];
-    if (const auto* files = std::get_if<FileSource>(&source.work))
-      line("reads", fmt::format("{}", fmt::join(files->files.input.patterns, ", ")));
+    const char* const what = std::holds_alternative<MergeSource>(source.work) ? "the parts of " : "";
+    for (const FileList& list : file_lists_of(source))
+      line("reads", fmt::format("{}{}", what, fmt::join(list.input.patterns, ", ")));
     if (const auto* rows = std::get_if<MemorySource>(&source.work))
       line("reads", fmt::format("{} rows from memory", rows->rows));
-    if (const auto* merge = std::get_if<MergeSource>(&source.work)) {
-      for (const FileList& list : file_lists_of(merge->tree))
-        line("reads", fmt::format("the parts of {}", fmt::join(list.input.patterns, ", ")));
-    }
     for (const ShuffleId id : stage.reads)
       line("reads", name_of(plan, id) + (plan.shuffles[id].earlier ? " (cached)" : ""));
     if (const auto candidate = candidates.find(stage.nodes.front()); candidate != candidates.end()) {

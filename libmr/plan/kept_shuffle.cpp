@@ -3,7 +3,8 @@
 
 #include <map>
 #include <mutex>
-#include <random>
+
+#include "encoding/random_token.hpp"
 
 namespace mr::detail {
 namespace {
@@ -13,7 +14,7 @@ struct Registry {
   std::mutex mutex;
   std::map<std::uint64_t, std::weak_ptr<KeptShuffle>> by_id;
   /// Ids differ between processes, and by their top bit from the keys of other shuffles.
-  std::uint64_t last_id = std::uint64_t{1} << 63 | std::uint64_t{std::random_device{}()} << 30;
+  std::uint64_t last_id = std::uint64_t{1} << 63 | std::uint64_t{random_bits()} << 30;
 };
 
 Registry& registry() {

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include "formats/split.hpp"
-#include "join/merged_parts.hpp"
 
 namespace mr::detail {
 
@@ -38,10 +37,8 @@ std::vector<InputFile> files_of(const FileList& list, const std::optional<std::s
 Sources::Sources(const Plan& plan, const std::optional<std::string>& encoding) {
   for (const NodeId id : live_sources(plan)) {
     const Node& node = plan.nodes[id];
-    std::vector<FileList> inputs;
+    const std::vector<FileList> inputs = file_lists_of(node);
     const auto* const source = std::get_if<FileSource>(&node.work);
-    if (source != nullptr) inputs = {source->files};
-    if (const auto* merge = std::get_if<MergeSource>(&node.work)) inputs = file_lists_of(merge->tree);
     if (const auto* rows = std::get_if<MemorySource>(&node.work)) bytes[id] = rows->bytes;
     for (const FileList& list : inputs) {
       lists[id].push_back(files.size());

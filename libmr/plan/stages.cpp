@@ -152,4 +152,15 @@ std::uint64_t fingerprint(const Plan& plan) {
   return hash_bytes(bytes);
 }
 
+std::vector<FileList> file_lists_of(const Node& node) {
+  if (const auto* source = std::get_if<FileSource>(&node.work)) return {source->files};
+  std::vector<FileList> lists;
+  const std::function<void(const MergeTree&)> add = [&](const MergeTree& tree) {
+    if (tree.kind == MergeTree::Kind::files) lists.push_back(tree.files);
+    std::ranges::for_each(tree.sources, add);
+  };
+  if (const auto* merge = std::get_if<MergeSource>(&node.work)) add(merge->tree);
+  return lists;
+}
+
 }  // namespace mr::detail

@@ -38,4 +38,7 @@ Broadcasts broadcast_candidates(const Plan& plan, const std::map<NodeId, std::ui
 /// Equal for two plans that the same executable built the same way.
 std::uint64_t fingerprint(const Plan& plan);
 
+/// What the node reads; for a merge, from left to right. Empty unless it reads files.
+std::vector<FileList> file_lists_of(const Node& node);
+
 }  // namespace mr::detail

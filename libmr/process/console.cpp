@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "process/environment.hpp"
 #include "process/spawn.hpp"
 
 namespace mr::detail {

@@ -11,6 +11,7 @@
 
 #include <array>
 #include <cstring>
+#include <thread>
 
 namespace mr::detail {
 namespace {
@@ -74,15 +75,20 @@ std::optional<std::string> find_on_path(const std::string& name, const std::stri
   return std::nullopt;
 }
 
-std::optional<std::string> variable(const char* name) {
-  const char* const value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): libmr never sets one
-  return value != nullptr && *value != 0 ? std::optional<std::string>(value) : std::nullopt;
-}
-
 std::pair<File, File> pipe_ends(const std::string& name) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_io(name, "start");
   return {File(ends[0], name), File(ends[1], name)};
+}
+
+std::optional<int> reap_within(pid_t child, std::chrono::milliseconds time) {
+  constexpr std::chrono::milliseconds kStep(1);
+  int status = 0;
+  for (; waitpid(child, &status, WNOHANG) == 0; time -= kStep) {
+    if (time < kStep) return std::nullopt;
+    std::this_thread::sleep_for(kStep);
+  }
+  return status;
 }
 
 std::string describe_ending(int status) {

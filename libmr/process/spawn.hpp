@@ -4,6 +4,7 @@
 #include <mr/config.hpp>
 #include <sys/types.h>
 
+#include <chrono>
 #include <csignal>
 #include <vector>
 
@@ -33,11 +34,11 @@ pid_t spawn(const Launch& launch);
 /// The program that a shell would run for a name without a slash.
 std::optional<std::string> find_on_path(const std::string& name, const std::string& search_path);
 
-/// The value of an environment variable, unless it is unset or empty.
-std::optional<std::string> variable(const char* name);
-
 /// The end to read and the end to write. `name` is for errors.
 std::pair<File, File> pipe_ends(const std::string& name);
+
+/// The status of a child that has ended, or does so within `time`. It is then gone.
+std::optional<int> reap_within(pid_t child, std::chrono::milliseconds time);
 
 /// "exited with status 1", of a status from waitpid.
 std::string describe_ending(int status);

@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "process/environment.hpp"
+
 namespace mr::detail {
 namespace {
 

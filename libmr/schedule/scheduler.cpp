@@ -35,9 +35,12 @@ void Scheduler::open_ready_stages() {
 }
 
 bool Scheduler::start_next(Time now) {
-  const std::optional<WorkerId> worker = workers_.least_busy();
+  const std::optional<WorkerId> free = workers_.least_busy();
+  const std::optional<WorkerId> worker = free ? free : workers_.shortest_queue();
   if (!worker) return false;
   for (const std::uint32_t stage : graph_.ready()) {
+    // Behind a task of another stage, it might wait long after other slots have become free.
+    if (!free && !(tasks(stage).has_brief_tasks() && workers_[*worker].runs_only(stage))) continue;
     const bool takes_suspects = tasks(stage).has_suspects() && workers_[*worker].running.empty() && may_risk_a_crash();
     if (const std::optional<std::uint32_t> task = tasks(stage).take_for(*worker, takes_suspects)) {
       launch({stage, *task}, *worker, now);
@@ -78,6 +81,7 @@ void Scheduler::launch(TaskId task, WorkerId worker, Time now) {
   Start start{worker, {}};
   try {
     start.spec = shape_.spec_for(id);
+    start.spec.slots = workers_[worker].slots;
   } catch (...) {
     return fail(current_failure([&] { return fmt::format("comparing keys for stage {}", id.stage + 1); }));
   }

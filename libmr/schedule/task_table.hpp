@@ -52,6 +52,8 @@ class TaskTable {
 
   /// True if most tasks are done, none waits, and an attempt that has taken this long is far slower than they were.
   [[nodiscard]] bool is_lagging(Time taken) const;
+  /// True if its tasks take so little time that the messages between two of them would leave a slot idle for longer.
+  [[nodiscard]] bool has_brief_tasks() const { return commits_ >= 8 && time_of_commits_ < commits_ * Time(4); }
   [[nodiscard]] bool done() const { return done_ == tasks_.size(); }
   [[nodiscard]] bool all_wait() const { return waiting_.size() + suspects_.size() == tasks_.size(); }
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(tasks_.size()); }

@@ -6,9 +6,11 @@ template <class Change>
 void WorkerTable::change(WorkerId id, Change apply) {
   Worker& worker = workers_.at(id);
   free_.erase({worker.running.size(), id});
+  with_room_in_queue_.erase({worker.running.size(), id});
   apply(worker);
-  if (worker.running.size() < worker.slots && !worker.is_reserved && !worker.is_barred)
-    free_.emplace(worker.running.size(), id);
+  if (worker.is_reserved || worker.is_barred) return;
+  if (worker.running.size() < worker.slots) free_.emplace(worker.running.size(), id);
+  if (worker.running.size() < 2 * std::size_t{worker.slots}) with_room_in_queue_.emplace(worker.running.size(), id);
 }
 
 void WorkerTable::add(const Peer& peer, std::string name, std::uint32_t slots) {
@@ -19,6 +21,7 @@ void WorkerTable::add(const Peer& peer, std::string name, std::uint32_t slots) {
 WorkerTable::Worker WorkerTable::remove(WorkerId worker) {
   Worker removed = std::move(workers_.extract(worker).mapped());
   free_.erase({removed.running.size(), worker});
+  with_room_in_queue_.erase({removed.running.size(), worker});
   barred_ -= removed.is_barred ? 1 : 0;
   return removed;
 }
@@ -28,6 +31,10 @@ std::optional<WorkerId> WorkerTable::least_busy(WorkerId except) const {
     if (worker != except) return worker;
   }
   return std::nullopt;
+}
+
+std::optional<WorkerId> WorkerTable::shortest_queue() const {
+  return with_room_in_queue_.empty() ? std::nullopt : std::optional(with_room_in_queue_.begin()->second);
 }
 
 void WorkerTable::occupy(WorkerId worker, const AttemptId& attempt, bool alone) {

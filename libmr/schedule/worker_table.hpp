@@ -12,6 +12,10 @@ namespace mr::detail {
 class WorkerTable {
  public:
   struct Worker {
+    [[nodiscard]] bool runs_only(std::uint32_t stage) const {
+      return running.empty() || (running.begin()->stage == stage && running.rbegin()->stage == stage);
+    }
+
     Peer peer;
     std::string name;  ///< For people; empty for the one in the driver's process.
     std::uint32_t slots = 1;
@@ -29,6 +33,8 @@ class WorkerTable {
 
   /// Of those with a free slot, the one that runs least.
   [[nodiscard]] std::optional<WorkerId> least_busy(WorkerId except = 0) const;
+  /// Of those that have not yet been given the next task for every slot, the one that has least.
+  [[nodiscard]] std::optional<WorkerId> shortest_queue() const;
   void occupy(WorkerId worker, const AttemptId& attempt, bool alone);
   void vacate(WorkerId worker, const AttemptId& attempt);
   void add_output(WorkerId worker, TaskId task) { workers_.at(worker).outputs.insert(task); }
@@ -54,6 +60,7 @@ class WorkerTable {
 
   std::map<WorkerId, Worker> workers_;
   std::set<std::pair<std::size_t, WorkerId>> free_;  ///< By how much they run.
+  std::set<std::pair<std::size_t, WorkerId>> with_room_in_queue_;
   std::size_t barred_ = 0;
   std::map<std::pair<WorkerId, WorkerId>, Outage> outages_;
   std::map<std::string, std::set<std::string>> cut_links_;  ///< By name, which a worker's successor has too.

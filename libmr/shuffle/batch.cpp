@@ -96,8 +96,8 @@ void sort_entries(std::span<SortEntry> entries, SortEntry* spare, const KeyOrder
 
 }  // namespace
 
-std::vector<Block> sort_batch(const Batch& batch, Workspace& workspace, BatchOutcome& outcome) {
-  const Shuffle& shuffle = workspace.plan.shuffles[batch.shuffle];
+std::vector<Block> sort_batch(const Batch& batch, const Shuffle& shuffle, RunHome home, Workspace& workspace,
+                              BatchOutcome& outcome) {
   const std::size_t records =
       std::accumulate(batch.partition_records.begin(), batch.partition_records.end(), std::size_t{0});
   SortEntry* const spare = reinterpret_cast<SortEntry*>(batch.memory.end()) - records;
@@ -106,9 +106,10 @@ std::vector<Block> sort_batch(const Batch& batch, Workspace& workspace, BatchOut
 
   const bool combines = shuffle.make_combiner && batch.combiner_runs != CombinerRuns::never;
   const std::size_t expected_bytes = combines ? 0 : batch.size - records * sizeof(std::uint32_t);
-  RunWriter run(workspace,
-                {batch.block_bytes, expected_bytes, shuffle.partitioning == Partitioning::by_key ? nullptr : &shuffle},
-                outcome.tally);
+  RunWriter run(
+      workspace,
+      {batch.block_bytes, expected_bytes, shuffle.partitioning == Partitioning::by_key ? nullptr : &shuffle, home},
+      outcome.tally);
   const KeyOrder order = shuffle.order;
   const auto for_each_partition = [&](auto write) {
     SortEntry* next = entries;

@@ -31,6 +31,7 @@ struct BatchOutcome {
 };
 
 /// Sorts a batch, runs the shuffle's combiner on it if there is one, and returns the blocks of the run.
-std::vector<Block> sort_batch(const Batch& batch, Workspace& workspace, BatchOutcome& outcome);
+std::vector<Block> sort_batch(const Batch& batch, const Shuffle& shuffle, RunHome home, Workspace& workspace,
+                              BatchOutcome& outcome);
 
 }  // namespace mr::detail

@@ -14,13 +14,21 @@ namespace {
 
 struct Source {
   RunSlice slice;
-  std::shared_ptr<OwnedRun> local{};  ///< If this task merged it from others.
+  std::shared_ptr<OwnedRun> local{};  ///< If this task wrote it.
 };
+
+Source local_source(std::shared_ptr<OwnedRun> run) {
+  RunSlice slice{{}, 0, static_cast<std::uint32_t>(run->blocks.size())};
+  for (const Block& block : run->blocks) slice.largest_block = std::max(slice.largest_block, block.size);
+  return {slice, std::move(run)};
+}
 
 class Merges {
  public:
-  Merges(ShuffleId shuffle, Workspace& workspace, Exchange& exchange, Tally& tally, const BlockMeter& meter)
-      : shuffle_(shuffle), workspace_(workspace), exchange_(exchange), tally_(tally), meter_(meter) {}
+  /// `shuffle` has the sources that are not local.
+  Merges(ShuffleId shuffle, const KeyTest& less, Workspace& workspace, Exchange& exchange, Tally& tally,
+         const BlockMeter& meter)
+      : shuffle_(shuffle), less_(less), workspace_(workspace), exchange_(exchange), tally_(tally), meter_(meter) {}
 
   std::unique_ptr<RecordStream> open(std::span<const Source> sources) const {
     std::vector<BlockSource> runs;
@@ -29,8 +37,8 @@ class Merges {
       if (reads_ahead(source)) read_ahead.push_back(source.slice);
       runs.emplace_back([merges = *this, source = source]() mutable { return merges.next_block(source); });
     }
-    exchange_.request(shuffle_, read_ahead);
-    return merge(std::move(runs), workspace_.plan.shuffles[shuffle_].order.less);
+    if (!read_ahead.empty()) exchange_.request(shuffle_, read_ahead);
+    return merge(std::move(runs), less_);
   }
 
   /// Merges neighbours, which keeps upstream order, until all can be open at once.
@@ -83,20 +91,18 @@ class Merges {
   }
 
   [[nodiscard]] Source merge_into_one(std::span<const Source> sources) const {
-    RunWriter run(workspace_, {.block_bytes = workspace_.limits.block_bytes, .in_store = false}, tally_);
+    RunWriter run(workspace_, {.block_bytes = workspace_.limits.block_bytes, .home = RunHome::scratch}, tally_);
     const std::unique_ptr<RecordStream> records = open(sources);
     for (auto batch = records->take_batch(); !batch.empty(); batch = records->take_batch()) {
       for (const Record& record : batch) append_record(run, record.key(), record.value());
     }
-    Source merged{{}, std::make_shared<OwnedRun>(run.finish(), workspace_.scratch)};
-    merged.slice.end = static_cast<std::uint32_t>(merged.local->blocks.size());
-    for (const Block& block : merged.local->blocks)
-      merged.slice.largest_block = std::max(merged.slice.largest_block, block.size);
+    Source merged = local_source(std::make_shared<OwnedRun>(run.finish(), workspace_.scratch));
     meter_(merged.slice.end, 0);
     return merged;
   }
 
   ShuffleId shuffle_;
+  const KeyTest& less_;
   Workspace& workspace_;
   Exchange& exchange_;
   Tally& tally_;
@@ -125,13 +131,30 @@ std::unique_ptr<RecordStream> open_reduce_input(const ShuffleInput& input, std::
     memory.admit_record(slice.largest_block);
     meter(slice.end - slice.first, 0);
   }
-  const Merges merges(input.shuffle, workspace, exchange, report.tally, meter);
+  const Merges merges(input.shuffle, workspace.plan.shuffles[input.shuffle].order.less, workspace, exchange,
+                      report.tally, meter);
   merges.reduce_to_fit(sources, memory_share);
   std::unique_ptr<RecordStream> records = merges.open(sources);
   const auto* range = std::get_if<RankRange>(&input.part);
   return range == nullptr
              ? std::move(records)
              : rank_stretch(std::move(records), *range, workspace.plan.shuffles[input.shuffle], report.input_digest);
+}
+
+std::unique_ptr<RecordStream> merge_own_runs(std::vector<std::shared_ptr<OwnedRun>> runs, std::size_t memory_share,
+                                             Workspace& workspace, Exchange& exchange, Tally& tally) {
+  static const KeyTest by_bytes;
+  std::vector<Source> sources;
+  sources.reserve(runs.size());
+  for (std::shared_ptr<OwnedRun>& run : runs) sources.push_back(local_source(std::move(run)));
+  const Merges merges(0, by_bytes, workspace, exchange, tally, no_meter());
+  merges.reduce_to_fit(sources, memory_share);
+  return merges.open(sources);
+}
+
+const BlockMeter& no_meter() {
+  static const BlockMeter deaf = [](std::size_t /*due*/, std::size_t /*read*/) {};
+  return deaf;
 }
 
 }  // namespace mr::detail

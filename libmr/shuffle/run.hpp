@@ -47,6 +47,9 @@ struct Block {
   [[nodiscard]] std::uint64_t stored_size() const { return spill ? spill->size : size; }
 };
 
+/// Only the shuffle actor can evict from the store, so a run that a task keeps to itself goes straight to scratch.
+enum class RunHome { store, scratch };
+
 /// The blocks of a run that one reducer reads.
 struct RunSlice {
   RunId run;

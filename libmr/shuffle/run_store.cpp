@@ -29,7 +29,9 @@ void RunStore::retain(const std::vector<ShuffleKey>& shuffles) {
 }
 
 RunList RunStore::list(const RunQuery& query) const {
-  RunList list{query.shuffle, query.origin};
+  constexpr std::uint64_t kBytesToDescribeABlock = 128;
+  RunList list{query.origin};
+  std::uint64_t bytes = 0;
   const auto runs = shuffles_.find(query.shuffle);
   if (runs == shuffles_.end()) return list;
   for (const auto& [id, run] : runs->second) {
@@ -40,9 +42,16 @@ RunList RunStore::list(const RunQuery& query) const {
         blocks.begin(), blocks.end(), [&](const Block& block) { return block.partition < query.first_partition; });
     const auto index = static_cast<std::uint32_t>(first - blocks.begin());
     RunSlice slice{id, index, index, 0, worker_};
-    for (; slice.end < blocks.size() && blocks[slice.end].partition < query.end_partition; ++slice.end)
+    for (; slice.end < blocks.size() && blocks[slice.end].partition < query.end_partition; ++slice.end) {
       slice.largest_block = std::max(slice.largest_block, blocks[slice.end].size);
+      bytes += blocks[slice.end].size + kBytesToDescribeABlock;
+    }
     if (slice.first != slice.end) list.slices.push_back(slice);
+  }
+  if (bytes > query.credit) return list;
+  for (const RunSlice& slice : list.slices) {
+    for (BlockId id{slice.run, slice.first}; id.index != slice.end; ++id.index)
+      list.blocks.push_back({id, fetch(query.shuffle, id)});
   }
   return list;
 }

@@ -15,13 +15,19 @@ struct RunQuery {
   std::uint32_t first_partition = 0;
   std::uint32_t end_partition = 0;
   CommittedAttempts committed{};
+  std::uint32_t credit = 0;  ///< If the blocks have no more bytes than this, they come with the list.
+};
+
+struct FetchedBlock {
+  BlockId id;
+  Block block;
 };
 
 struct RunList {
-  ShuffleKey shuffle = 0;
   WorkerId origin = 0;
   std::uint32_t runs = 0;          ///< With those that have nothing in the partitions.
   std::vector<RunSlice> slices{};  ///< In upstream order. None is empty.
+  std::vector<FetchedBlock> blocks{};
 };
 
 /// A worker's map output and cached datasets: the state of its shuffle actor, which outlives a job. It holds the runs

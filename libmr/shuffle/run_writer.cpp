@@ -27,7 +27,8 @@ void RunWriter::make_room(std::size_t size) {
     const std::size_t largest = std::min(MemoryPool::kHugePageBuffer, workspace_.limits.store_bytes / 8);
     const std::size_t wanted = std::max(size + 1, std::min(std::max<std::size_t>(expected, 1 << 10), largest));
     room_ = {};
-    std::optional<Buffer> stored = layout_.in_store ? workspace_.pool.allocate_stored(wanted) : std::nullopt;
+    std::optional<Buffer> stored =
+        layout_.home == RunHome::store ? workspace_.pool.allocate_stored(wanted) : std::nullopt;
     room_is_stored_ = stored.has_value();
     room_ = stored ? *std::move(stored) : workspace_.pool.allocate(std::max(size + 1, layout_.block_bytes));
   }

@@ -12,7 +12,7 @@ struct RunLayout {
   std::size_t block_bytes;
   std::size_t expected_bytes = 0;   ///< Zero if unknown.
   const Shuffle* ranked = nullptr;  ///< The shuffle, if it is cut by rank.
-  bool in_store = true;             ///< False for a run that the store could not evict, because it never gets it.
+  RunHome home = RunHome::store;
 };
 
 /// Cuts sorted records into blocks. They stay in memory while the store has room, and are spilled otherwise.

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "process/shared_library.hpp"
 #include "storage/file.hpp"
 
 namespace mr::detail {
@@ -21,21 +22,40 @@ constexpr std::size_t kMaxEntries = 500'000;
 constexpr std::uint64_t kAlwaysAllowed = 256 << 20;
 constexpr std::uint64_t kMaxRatio = 100;
 
+struct Libarchive {
+  const SharedLibrary library{"libarchive.so.13", "an archive", "libarchive13"};
+  MR_LIBRARY_FUNCTION(archive_, entry_filetype);
+  MR_LIBRARY_FUNCTION(archive_, entry_hardlink);
+  MR_LIBRARY_FUNCTION(archive_, entry_pathname);
+  MR_LIBRARY_FUNCTION(archive_, entry_perm);
+  MR_LIBRARY_FUNCTION(archive_, entry_size);
+  MR_LIBRARY_FUNCTION(archive_, entry_symlink);
+  MR_LIBRARY_FUNCTION(archive_, error_string);
+  MR_LIBRARY_FUNCTION(archive_, read_data);
+  MR_LIBRARY_FUNCTION(archive_, read_free);
+  MR_LIBRARY_FUNCTION(archive_, read_new);
+  MR_LIBRARY_FUNCTION(archive_, read_next_header);
+  MR_LIBRARY_FUNCTION(archive_, read_open_filename);
+  MR_LIBRARY_FUNCTION(archive_, read_support_filter_gzip);
+  MR_LIBRARY_FUNCTION(archive_, read_support_format_tar);
+  MR_LIBRARY_FUNCTION(archive_, read_support_format_zip);
+};
+
 class Unpacker {
  public:
   Unpacker(const fs::path& file, const fs::path& into, const std::string& name)
       : name_(name), limit_(kAlwaysAllowed + kMaxRatio * fs::file_size(file)) {
     fs::create_directory(into);
     root_ = fs::canonical(into);
-    archive_read_support_filter_gzip(reader_.get());
-    archive_read_support_format_tar(reader_.get());
-    archive_read_support_format_zip(reader_.get());
-    check(archive_read_open_filename(reader_.get(), file.c_str(), buffer_.size()));
+    api_.read_support_filter_gzip(reader_.get());
+    api_.read_support_format_tar(reader_.get());
+    api_.read_support_format_zip(reader_.get());
+    check(api_.read_open_filename(reader_.get(), file.c_str(), buffer_.size()));
   }
 
   std::uint64_t run() {
     archive_entry* entry = nullptr;
-    for (std::size_t count = 1; check(archive_read_next_header(reader_.get(), &entry)) != ARCHIVE_EOF; ++count) {
+    for (std::size_t count = 1; check(api_.read_next_header(reader_.get(), &entry)) != ARCHIVE_EOF; ++count) {
       if (count > kMaxEntries) refuse(fmt::format("has more than {} entries", kMaxEntries));
       add(entry);
     }
@@ -56,7 +76,7 @@ class Unpacker {
 
   template <class Status>
   Status check(Status status) const {
-    const char* const cause = archive_error_string(reader_.get());
+    const char* const cause = api_.error_string(reader_.get());
     if (status < ARCHIVE_WARN) refuse(fmt::format("cannot be read: {}", cause != nullptr ? cause : "it is damaged"));
     return status;
   }
@@ -77,19 +97,19 @@ class Unpacker {
   }
 
   void add(archive_entry* entry) {
-    const fs::path path = inside(archive_entry_pathname(entry));
-    if (const char* const target = archive_entry_symlink(entry)) {
+    const fs::path path = inside(api_.entry_pathname(entry));
+    if (const char* const target = api_.entry_symlink(entry)) {
       if (*target == '/') check_inside(target, path);
       links_.emplace_back(path, target);
       return;
     }
-    const bool is_directory = archive_entry_filetype(entry) == AE_IFDIR;
+    const bool is_directory = api_.entry_filetype(entry) == AE_IFDIR;
     fs::create_directories(is_directory ? path : path.parent_path());
     if (is_directory) return;
     fs::remove(path);  // A later entry replaces an earlier one.
-    if (const char* const original = archive_entry_hardlink(entry)) return fs::create_hard_link(inside(original), path);
-    if (archive_entry_filetype(entry) != AE_IFREG)
-      refuse(fmt::format("has the entry {}, which is no file", detail::in_quotes(archive_entry_pathname(entry))));
+    if (const char* const original = api_.entry_hardlink(entry)) return fs::create_hard_link(inside(original), path);
+    if (api_.entry_filetype(entry) != AE_IFREG)
+      refuse(fmt::format("has the entry {}, which is no file", detail::in_quotes(api_.entry_pathname(entry))));
     write_file(entry, path);
   }
 
@@ -97,10 +117,10 @@ class Unpacker {
     const auto check_size = [this](std::uint64_t more) {
       if (more > limit_ - size_) refuse(fmt::format("expands past its limit of {} bytes", limit_));
     };
-    check_size(static_cast<std::uint64_t>(archive_entry_size(entry)));
+    check_size(static_cast<std::uint64_t>(api_.entry_size(entry)));
     const File file(path.string(), O_WRONLY | O_CREAT | O_EXCL, name_);
     for (std::uint64_t offset = 0;
-         const la_ssize_t count = archive_read_data(reader_.get(), buffer_.data(), buffer_.size());) {
+         const la_ssize_t count = api_.read_data(reader_.get(), buffer_.data(), buffer_.size());) {
       // Here even a warning means bad data.
       const auto size = static_cast<std::size_t>(check(count < 0 ? ARCHIVE_FATAL : count));
       check_size(size);
@@ -108,13 +128,14 @@ class Unpacker {
       offset += size;
       size_ += size;
     }
-    fchmod(file.descriptor(), (archive_entry_perm(entry) & S_IXUSR) != 0 ? 0555 : 0444);
+    fchmod(file.descriptor(), (api_.entry_perm(entry) & S_IXUSR) != 0 ? 0555 : 0444);
   }
 
+  const Libarchive api_;
   const std::string& name_;
   std::uint64_t limit_;
   fs::path root_;
-  std::unique_ptr<archive, int (*)(archive*)> reader_{archive_read_new(), archive_read_free};
+  std::unique_ptr<archive, int (*)(archive*)> reader_{api_.read_new(), api_.read_free};
   std::vector<char> buffer_ = std::vector<char>(64 << 10);
   std::vector<std::pair<fs::path, fs::path>> links_;
   std::uint64_t size_ = 0;

@@ -2,22 +2,18 @@
 // exclusive to fill or remove it. The lock's time is that of its last use.
 #include "side_data/side_cache.hpp"
 
+#include <boost/filesystem/directory.hpp>
+#include <boost/filesystem/operations.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
 #include <unistd.h>
-
-#define XXH_INLINE_ALL
-#include <boost/filesystem/directory.hpp>
-#include <boost/filesystem/operations.hpp>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <array>
 #include <fstream>
 
 #include "side_data/archive.hpp"
-#include "storage/store.hpp"
 
 namespace mr::detail {
 namespace {
@@ -25,36 +21,6 @@ namespace {
 namespace fs = boost::filesystem;
 
 constexpr const char* kLockSuffix = ".lock";
-
-[[noreturn]] void fail_not_regular(const std::string& path) {
-  throw Error(
-      fmt::format("{}: side data has to be a regular file.\nPack a directory and pass it as an archive.", path));
-}
-
-std::string content_of(const std::string& path, bool is_archive) {
-  if (fs::exists(path) && !fs::is_regular_file(path)) fail_not_regular(path);
-  const File file(path, O_RDONLY, path);
-  XXH3_state_t state;
-  XXH3_128bits_reset(&state);
-  std::vector<char> buffer(256 << 10);
-  for (std::uint64_t at = 0; const std::size_t count = file.read_at(at, buffer); at += count)
-    XXH3_128bits_update(&state, buffer.data(), count);
-  const XXH128_hash_t hash = XXH3_128bits_digest(&state);
-  const char* const kind = is_archive                                              ? "archive"
-                           : (fs::status(path).permissions() & fs::owner_exe) != 0 ? "program"
-                                                                                   : "file";
-  return fmt::format("{}-{:016x}{:016x}", kind, hash.high64, hash.low64);
-}
-
-/// An object has no mode, and may be a script.
-std::string downloaded(const std::string& path, const Spool& copy) {
-  const InputFile object = file_at(path);
-  if (object.is_stream) fail_not_regular(path);
-  Pulse never_cancelled;
-  copy_stored(object, never_cancelled, copy.file);
-  fchmod(copy.file.descriptor(), S_IRWXU);
-  return copy.path;
-}
 
 fs::path root_in(const std::string& scratch) {
   return fs::absolute(scratch) / fmt::format("libmr-cache-{}", geteuid());
@@ -94,38 +60,6 @@ std::optional<std::uint64_t> size_of(const fs::path& entry) {
 bool is_complete(const fs::path& entry) { return size_of(entry) && fs::exists(entry / "data"); }
 
 }  // namespace
-
-SideFile side_file_at(const std::string& path, bool is_archive) {
-  return {path, is_archive, content_of(path, is_archive), path};
-}
-
-void check_plain_name(const std::string& name) {
-  if (name.empty() || name == "." || name == ".." ||
-      name.find_first_of(std::string_view("/\0", 2)) != std::string::npos)
-    throw UsageError(fmt::format("{:?}: an alias is a plain file name.", name));
-}
-
-std::map<std::string, SideFile> resolve_side_files(const std::vector<SideFileList>& lists,
-                                                   const std::function<const Spool&()>& keep_copy) {
-  std::map<std::string, SideFile> files;
-  for (const SideFileList& list : lists) {
-    for (const std::string& item : split_comma_list(list.items)) {
-      const std::size_t mark =
-          item.find('#') == std::string::npos || store_of(item).find(item) ? std::string::npos : item.rfind('#');
-      const std::string path = item.substr(0, mark);
-      const std::string name = mark == std::string::npos ? fs::path(path).filename().string() : item.substr(mark + 1);
-      SideFile file =
-          side_file_at(is_in_s3(path) && keep_copy ? downloaded(path, keep_copy()) : path, list.are_archives);
-      file.origin = path;
-      check_plain_name(name);
-      if (files.try_emplace(name, file).first->second.content != file.content) {
-        throw UsageError(fmt::format("{} and {} are both called {}.\nGive one another name, as {}#NAME.",
-                                     files[name].origin, path, name, path));
-      }
-    }
-  }
-  return files;
-}
 
 SideCache::SideCache(const std::string& scratch, std::uint64_t size_limit)
     : root_(root_in(scratch)), size_limit_(size_limit) {
@@ -172,7 +106,7 @@ void SideCache::fill(const SideFile& file, const std::string& source, const fs::
   const fs::path copy = entry / (file.is_archive ? "packed" : "data");
   fs::copy_file(source, copy);
   fs::permissions(copy, file.content.starts_with("program") ? fs::owner_read | fs::owner_exe : fs::owner_read);
-  if (content_of(copy.string(), file.is_archive) != file.content)
+  if (side_file_at(copy.string(), file.is_archive).content != file.content)
     throw PlacedError(file.origin + ": the side file changed while the job was running.");
   const std::uint64_t size = file.is_archive ? unpack_archive(copy, entry / "data", file.origin) : fs::file_size(copy);
   if (file.is_archive) fs::remove(copy);
@@ -207,8 +141,9 @@ void SideCache::evict() const {
     if (found.path().extension() != kLockSuffix || stat(found.path().c_str(), &status) != 0) continue;
     const fs::path entry = fs::path(found.path()).replace_extension();
     // One that a killed job left incomplete goes first, whatever the limit.
-    by_last_use.emplace(size_of(entry) ? version_of(status).modified_ns : 0, entry);
-    total += size_of(entry).value_or(0);
+    const std::optional<std::uint64_t> size = size_of(entry);
+    by_last_use.emplace(size ? version_of(status).modified_ns : 0, entry);
+    total += size.value_or(0);
   }
   for (const auto& [last_use, entry] : by_last_use) {
     if (last_use != 0 && total <= size_limit_) break;

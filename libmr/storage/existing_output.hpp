@@ -1,6 +1,8 @@
 /// What a job may do to a directory that is in the place of its output.
 #pragma once
 
+#include <functional>
+
 #include "storage/store.hpp"
 
 namespace mr::detail {

@@ -2,10 +2,8 @@
 
 #include <boost/filesystem/operations.hpp>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <map>
 
 #include "codecs/codec.hpp"
 #include "storage/store.hpp"
@@ -21,8 +19,9 @@ namespace fs = boost::filesystem;
   fail_io(path, "read the input");
 }
 
-InputFile input_file(const StoreEntry& entry) {
-  return {entry.path, entry.path, compression_of_file(entry.path), entry.kind != StoreEntry::Kind::file, entry.version};
+InputFile input_file(const StoreEntry& entry, std::optional<Compression> codec = {}) {
+  return {entry.path, entry.path, codec ? *codec : compression_of_file(entry.path),
+          entry.kind != StoreEntry::Kind::file, entry.version};
 }
 
 std::vector<StoreEntry> by_path(std::vector<StoreEntry> entries) {
@@ -66,17 +65,6 @@ std::vector<StoreEntry> expand(const std::string& pattern, Directories directori
   return by_path(std::move(entries));
 }
 
-/// A path such as /dev/stdin means another file in each process.
-void make_path_absolute(InputFile& file) {
-  if (is_in_s3(file.path)) return;
-  file.path = fs::absolute(file.path).string();
-  if (file.is_stream || !(file.path.starts_with("/dev/") || file.path.starts_with("/proc/"))) return;
-  boost::system::error_code nameless;
-  const fs::path real = fs::canonical(file.path, nameless);
-  file.is_stream = nameless.failed();
-  if (!nameless) file.path = real.string();
-}
-
 }  // namespace
 
 std::vector<std::string> split_comma_list(const std::string& list) {
@@ -112,10 +100,10 @@ std::string InputFile::uri() const {
   return is_in_s3(path) ? path : "file:" + fs::absolute(path).lexically_normal().string();
 }
 
-InputFile file_at(const std::string& path) {
+InputFile file_at(const std::string& path, std::optional<Compression> codec) {
   const std::optional<StoreEntry> entry = store_of(path).find(path);
   if (!entry) fail_absent(path);
-  return input_file(*entry);
+  return input_file(*entry, codec);
 }
 
 bool is_map_file(const std::string& directory) {
@@ -135,51 +123,6 @@ std::vector<InputFile> list_input(const std::vector<std::string>& patterns, Dire
     }
   }
   return files;
-}
-
-void read_stored(const InputFile& file, Pulse& pulse, const std::function<void(std::string_view)>& use) {
-  const std::unique_ptr<FileReader> reader = store_of(file.path).open(file, pulse, {.bytes = 24 << 20});
-  std::vector<char> buffer(256 << 10);
-  for (std::uint64_t at = 0; const std::size_t count = reader->read_at(at, buffer); at += count)
-    use({buffer.data(), count});
-}
-
-void copy_stored(const InputFile& file, Pulse& pulse, const File& copy) {
-  std::uint64_t size = 0;
-  read_stored(file, pulse,
-              [&](std::string_view bytes) { copy.write_at(std::exchange(size, size + bytes.size()), bytes); });
-}
-
-MakeSpool spool_in(const std::string& scratch_directory) {
-  return [scratch_directory] {
-    File file = File::anonymous(scratch_directory);
-    std::string path = fmt::format("/proc/{}/fd/{}", getpid(), file.descriptor());
-    return Spool{std::move(file), std::move(path)};
-  };
-}
-
-std::vector<Spool> prepare_inputs(std::vector<std::vector<InputFile>>& inputs, Readers readers,
-                                  const MakeSpool& make_spool, Pulse& pulse) {
-  std::map<std::pair<dev_t, ino_t>, std::vector<InputFile*>> streams;
-  for (std::vector<InputFile>& files : inputs) {
-    for (InputFile& file : files) {
-      if (readers == Readers::other_processes) make_path_absolute(file);
-      if (!file.is_stream) continue;
-      struct stat status {};
-      if (stat(file.path.c_str(), &status) != 0) fail_io(file.name, "read the input");
-      streams[{status.st_dev, status.st_ino}].push_back(&file);
-    }
-  }
-  std::vector<Spool> copies;
-  for (const auto& [identity, uses] : streams) {
-    if (uses.size() == 1 && readers == Readers::this_process) continue;
-    const Spool& copy = copies.emplace_back(make_spool());
-    copy_stored(*uses.front(), pulse, copy.file);
-    if (readers == Readers::other_processes) copy.file.sync();
-    for (InputFile* use : uses)
-      *use = {use->name, copy.path, use->compression, false, copy.file.version(), use->encoding, use->is_whole};
-  }
-  return copies;
 }
 
 }  // namespace mr::detail

@@ -3,7 +3,7 @@
 
 #include <mr/compression.hpp>
 
-#include <functional>
+#include <optional>
 #include <vector>
 
 #include "storage/file.hpp"
@@ -45,33 +45,11 @@ enum class Directories {
 std::vector<InputFile> list_input(const std::vector<std::string>& patterns,
                                   Directories directories = Directories::of_files);
 
-/// That very file, even if its name is hidden. Throws Error if it is not there.
-InputFile file_at(const std::string& path);
+/// That very file, even if its name is hidden. Its name tells its codec, unless that is given. Throws Error if it is
+/// not there.
+InputFile file_at(const std::string& path, std::optional<Compression> codec = {});
 
 /// True for a directory with the files `data` and `index`.
 bool is_map_file(const std::string& directory);
-
-/// A file for the copy of a stream, and a path by which it can be opened again.
-struct Spool {
-  File file;
-  std::string path;
-};
-using MakeSpool = std::function<Spool()>;
-
-/// Gives `use` all of the file as it is stored.
-void read_stored(const InputFile& file, Pulse& pulse, const std::function<void(std::string_view)>& use);
-
-/// Copies the file as it is stored.
-void copy_stored(const InputFile& file, Pulse& pulse, const File& copy);
-
-/// A nameless one, which other processes of this host can open too.
-MakeSpool spool_in(const std::string& scratch_directory);
-
-enum class Readers { this_process, other_processes };
-
-/// Copies each stream that may be read more than once, and points its entries at the copy. For other processes that
-/// is every stream, and paths become absolute. The copies last as long as the returned files.
-std::vector<Spool> prepare_inputs(std::vector<std::vector<InputFile>>& inputs, Readers readers,
-                                  const MakeSpool& make_spool, Pulse& pulse);
 
 }  // namespace mr::detail

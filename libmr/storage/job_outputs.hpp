@@ -2,8 +2,6 @@
 
 #include <mr/detail/task.hpp>
 
-#include <map>
-
 #include "storage/store.hpp"
 #include "storage/written_file.hpp"
 
@@ -36,7 +34,14 @@ class JobOutputs {
   void publish();
 
  private:
-  std::vector<std::unique_ptr<StagedOutput>> outputs_;
+  /// They go last to first, since an earlier one may have made the directory that holds a later one.
+  struct Outputs : std::vector<std::unique_ptr<StagedOutput>> {
+    ~Outputs() {
+      while (!empty()) pop_back();
+    }
+  };
+
+  Outputs outputs_;
   std::uint64_t lists_of_rejects_ = 0;
 };
 

@@ -14,7 +14,7 @@ struct ScratchRange {
   std::uint64_t size = 0;
 };
 
-/// A job's spill space in one worker. It keeps one nameless file for each writer at work at the same time, however
+/// A worker's spill space. It keeps one nameless file for each writer at work at the same time, however
 /// much is spilled, and leaves nothing behind, however the process ends. Throws ScratchError. Thread-safe.
 class Scratch {
  public:
@@ -37,8 +37,6 @@ class Scratch {
 
   void read(const ScratchRange& range, char* into);
   void discard(const ScratchRange& range) { file(range.file).discard(range.offset, range.size); }
-
-  [[nodiscard]] const std::string& directory() const { return directory_; }
 
  private:
   const File& file(std::uint32_t index);

@@ -10,7 +10,7 @@
 namespace mr::detail {
 
 /// A hidden directory that lasts as long as this object. Ctrl-C removes it too. If the process is killed, its lock
-/// falls free, and the next StagingArea in the same parent removes it.
+/// falls free, and `sweep` removes it.
 class StagingArea {
  public:
   /// Errors are reported under `name`.

@@ -108,7 +108,7 @@ class Store {
   /// `input` and `pulse` outlive the result.
   [[nodiscard]] virtual std::unique_ptr<FileReader> open(const InputFile& input, Pulse& pulse,
                                                          ReadAhead ahead) const = 0;
-  /// Throws if it exists.
+  /// A file that exists is not replaced: this throws, or in S3 a later step does.
   [[nodiscard]] virtual std::unique_ptr<NewFile> create(const NewFileSpec& file, Pulse& pulse) const = 0;
   /// Throws if `directory` exists, unless it may be replaced, is a job's output and holds none of `inputs`.
   [[nodiscard]] virtual std::unique_ptr<StagedOutput> stage(

@@ -7,10 +7,12 @@
 #include "join/merge_join.hpp"
 #include "join/merged_parts.hpp"
 #include "join/probe.hpp"
+#include "options/machine.hpp"
 #include "shuffle/map_output.hpp"
 #include "shuffle/reduce_input.hpp"
 #include "task/attempt_outputs.hpp"
 #include "task/cpu_clock.hpp"
+#include "task/open_folders.hpp"
 
 namespace mr::detail {
 namespace {
@@ -22,11 +24,14 @@ thread_local const Scope* running_here = nullptr;
 
 bool is_reduce(const TaskSpec& spec) { return std::holds_alternative<ShuffleInput>(spec.inputs.at(0)); }
 
-/// A slot's memory goes in equal shares to each merge, join and batch, and in larger ones to aggregation tables.
+/// A slot's memory goes in equal shares to each merge, join and batch, and to an output's open folders and their
+/// backlog. Aggregation tables get larger ones.
 std::size_t memory_share(const TaskSpec& spec, const Workspace& workspace) {
   std::size_t shares = (is_reduce(spec) ? spec.inputs.size() : 0) + (spec.inputs.size() > 1 ? 1 : 0);
   for (const ShuffleTarget& target : spec.shuffles)
     shares += 1 + (workspace.plan.shuffles[target.shuffle].has_table ? kTableShares : 0);
+  for (const FileTarget& target : spec.files)
+    shares += std::ranges::count(workspace.plan.outputs_in_folders, target.output) == 0 ? 0U : 2U;
   return std::min(spec.slot_bytes, workspace.limits.slot_bytes) / std::max<std::size_t>(shares, 1);
 }
 
@@ -65,6 +70,13 @@ class Attempt final : public Task, public TaskMemory {
   [[nodiscard]] std::size_t table_bytes() const override { return kTableShares * share_; }
   [[nodiscard]] BatchWriter& shuffle_writer(ShuffleId shuffle) override { return *writers_.at(shuffle); }
   [[nodiscard]] OutputPart& output_part(OutputId output) override { return outputs_.part(output); }
+
+  [[nodiscard]] std::unique_ptr<OpenFolders> open_folders(OutputId output) override {
+    // Half of the descriptors are left for all else.
+    const std::size_t most_files = allow_many_open_files() / 2 / limits().slots / spec_.files.size();
+    return make_open_folders(outputs_.part(output), most_files, share_,
+                             std::make_unique<LocalSort>(share_, workspace_, *this, exchange_, report_.tally));
+  }
 
   [[nodiscard]] std::optional<FileRange> only_input() const override {
     const auto* const split = std::get_if<Split>(&spec_.inputs.front());
@@ -145,7 +157,7 @@ class Attempt final : public Task, public TaskMemory {
     table->build(
         id.task,
         [&](std::uint32_t partition) {
-          return open({built, KeyPartition{partition}}, limits().slot_bytes, no_meter_);
+          return open({built, KeyPartition{partition}}, limits().slot_bytes, no_meter());
         },
         [this](std::size_t size) { return allocate_in_store(size); }, pulse);
     const auto& join = std::get<JoinSource>(workspace_.plan.nodes[node].work);
@@ -234,7 +246,6 @@ class Attempt final : public Task, public TaskMemory {
   Clock::time_point progress_due_ = Clock::now() + kProgressInterval;
   std::size_t blocks_due_ = 0;
   std::size_t blocks_read_ = 0;
-  const BlockMeter no_meter_ = [](std::size_t /*due*/, std::size_t /*read*/) {};
   const BlockMeter meter_ = [this](std::size_t due, std::size_t read) {
     blocks_due_ += due;
     blocks_read_ += read;

@@ -30,6 +30,7 @@ class AttemptOutputs::Part final : public OutputPart {
         output_(output) {}
 
   [[nodiscard]] std::unique_ptr<OutputFile> create(const std::string& suffix, Compression codec) override {
+    writers_memory += FileWriter::memory_for(owner_.workspace_.plan.outputs.at(output_), codec);
     return owner_.create({output_, 0, folder, suffix + std::string(suffix_of(codec))}, codec);
   }
 

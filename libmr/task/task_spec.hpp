@@ -81,6 +81,7 @@ struct TaskSpec {
   std::uint64_t slot_bytes = 0;
   std::vector<ShuffleSite> sites{};
   std::vector<Fault> faults{};
+  std::uint32_t slots = 1;  ///< The worker starts it once it runs fewer attempts than this.
 };
 
 struct ShuffleOutput {

@@ -1,5 +1,6 @@
 #include <atomic>
 #include <numeric>
+#include <thread>
 
 #include "support/jobs.hpp"
 
@@ -175,6 +176,43 @@ TEST_F(Api, APlanThatWritesNothingOrIgnoresAnInputIsRefused) {
   options.paths = {in, "second", out};
   EXPECT_THAT(failure_of([](Job& job) { job.read_lines(job.input(0)).write_text(job.output()); }),
               HasSubstr("would ignore the input second"));
+}
+
+TEST_F(Api, TheTopValuesMayTogetherPassTheLimitOfARecord) {
+  Lines lines;
+  for (int i = 0; i < 1500; ++i)
+    lines.push_back(std::to_string(1000 + i * 7 % 500) + std::string(3000, static_cast<char>('a' + i / 500)));
+  options.memory = 8 << 20;
+  const Lines first = run(join_lines(lines), [](Job& job) {
+    job.read_lines(job.input(0))
+        .first_by(500, [](std::string_view line) { return line.substr(0, 4); })
+        .write_text(job.output());
+  });
+  lines = sorted(lines);
+  EXPECT_TRUE(first == Lines(lines.begin(), lines.begin() + 500));
+}
+
+TEST_F(Api, BriefTasksThatAreSentAheadStillWaitForAThread) {
+  struct Census {
+    std::atomic<int> running = 0;
+    std::atomic<bool> was_crowded = false;
+  };
+  struct Reducer {
+    void setup(Context& /*context*/) const {
+      if (++census->running > 2) census->was_crowded = true;
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
+    void cleanup(Context& /*context*/) const { --census->running; }
+    int operator()(int /*key*/, Group<int, int>& values) const { return *values.begin(); }
+    Census* census;
+  };
+  Census census;
+  options.reducers = 300;
+  const Lines rows = run("1\t2\n", [&](Job& job) {
+    job.read_key_values<int, int>(job.input(0)).group_by_key().reduce(Reducer{&census}).write_text(job.output());
+  });
+  EXPECT_THAT(rows, ElementsAre("1\t2"));
+  EXPECT_FALSE(census.was_crowded);
 }
 
 }  // namespace

@@ -172,6 +172,13 @@ TEST_F(Examples, Pagerank) {
   EXPECT_THAT(ranks[2], HasSubstr("c\t0.770"));
 }
 
+TEST_F(Examples, ADriverLearnsOfAnOutputInItsWayBeforeItsFirstJob) {
+  dir.write("out/_SUCCESS", "");
+  const Process::Ending ending = Process({program("pagerank"), dir.write("in", "no link\n"), out}).finish();
+  EXPECT_EQ(ending.status, 1);
+  EXPECT_THAT(ending.err, HasSubstr("the output already exists"));
+}
+
 TEST_F(Examples, ASortOfMoreRunsThanFilesMayBeOpen) {
   const Lines lines = lines_of(Random(1).text(6'000'000, "abcdefghijklmnopqrstuvwxyz\n"));
   dir.write("in", join_lines(lines));

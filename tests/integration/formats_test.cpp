@@ -327,6 +327,54 @@ TEST_F(Formats, ThousandsOfFoldersAndNoWayOut) {
   EXPECT_EQ(sorted(lines_of(tool({"cat", made}))), sorted(lines_of(input)));
 }
 
+TEST_F(Formats, AFolderKeepsItsOrderWhetherOrNotItsFileFitsInMemory) {
+  std::string input;
+  std::map<std::string, std::string> expected;
+  for (int i = 0; i < 5000; ++i) {
+    const std::string line = std::to_string(i / 100) + "\t" + std::to_string(i * i % 37) + "\n";
+    input += line;
+    expected[std::to_string(i * i % 37)] += line;
+  }
+  dir.write("in", input);
+  options.split_size = 20'000;
+  const auto check = [&](auto format) {
+    // All files open, some, and one.
+    for (const std::uint64_t memory : {4U << 28, 16U << 20, 8U << 20}) {
+      options.memory = memory;
+      options.shape.tiny_buffers = memory == 8U << 20;
+      make([&](Job& job) {
+        job.read_key_values<int, int>(in).write(made, format, [](int /*key*/, int n) { return n; });
+      });
+      EXPECT_EQ(counters.get(Builtin::SPILLED_RECORDS) == 0, memory == 4U << 28) << format.kName << " in " << memory;
+      EXPECT_EQ(names_in(made).size(), expected.size() + 1);
+      for (const auto& [folder, lines] : expected) EXPECT_EQ(tool({"cat", made + "/" + folder}), lines) << folder;
+    }
+  };
+  check(TextFormat{Compression::gzip});
+  check(MapFileFormat{});
+}
+
+TEST_F(Formats, LookupsFromManyTasksInAnyOrderAndMorePartsThanStayOpen) {
+  std::string input;
+  for (int key = 0; key < 40'000; key += 2) input += std::to_string(key) + "\t" + std::to_string(key / 2) + "\n";
+  dir.write("in", input);
+  options.split_size = 20'000;
+  for (const std::size_t parts : {2U, 100U}) {
+    make([&](Job& job) { job.read_key_values<int, int>(in).sort({parts}).write(made, MapFileFormat{}); });
+    const Lines wrong = run([&](Job& job) {
+      job.read_key_values<int, int>(in)
+          .filter([](int /*key*/, int half) { return half % 40 == 0; })
+          .filter([files = MapFiles<int, int>(made)](int /*key*/, int half) {
+            const int key = (half * 7919 + half / 40) % 40'100;
+            return files.first(key) != (key % 2 == 0 && key < 40'000 ? std::optional(key / 2) : std::nullopt);
+          })
+          .write_text(out);
+    });
+    EXPECT_THAT(wrong, IsEmpty());
+    EXPECT_EQ(counters.get(Builtin::MAP_INPUT_RECORDS), 20'000);
+  }
+}
+
 TEST_F(Formats, BadRecordsAreSkippedOnlyUpToTheLimitAndListed) {
   const auto sum = [&](Job& job) {
     job.read_csv<KeyCount>(in)

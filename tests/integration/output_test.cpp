@@ -109,5 +109,16 @@ TEST_F(Output, AnOutputThatACrashLeftSetAsideComesBack) {
   EXPECT_THAT(names_in(dir.path()), ElementsAre(".mr-staging-notes", "in", "out"));
 }
 
+TEST_F(Output, AFailedJobLeavesNoParentThatItMadeForTwoOutputs) {
+  dir.write("in", "a\n");
+  const auto failing = [&](Job& job) {
+    const auto numbers = job.read_lines(job.input(0)).map(parse<int>);
+    numbers.write_text(dir / "new/a");
+    numbers.write_text(dir / "new/b");
+  };
+  EXPECT_THROW(Session(options).run(failing), Error);
+  EXPECT_THAT(names_in(dir.path()), ElementsAre("in"));
+}
+
 }  // namespace
 }  // namespace mr::test

@@ -1,11 +1,13 @@
 #!/usr/bin/python3
 """Jobs on a MinIO server that this starts on loopback. curl is the other client, and the judge."""
+import io
 import os
 import shutil
 import signal
 import socket
 import tempfile
 import time
+import zipfile
 from pathlib import Path
 from urllib.parse import quote, unquote_plus
 from xml.etree import ElementTree
@@ -39,7 +41,7 @@ class S3Test(JobTest):
     def put(self, objects):
         arguments = []
         for number, (key, content) in enumerate(objects.items()):
-            (self.dir / f"upload{number}").write_text(content)
+            (self.dir / f"upload{number}").write_bytes(content if isinstance(content, bytes) else content.encode())
             arguments += ["-T", self.dir / f"upload{number}", f"{self.url}/{quote(key)}"]
         self.server.curl(*arguments)
 
@@ -107,6 +109,15 @@ class S3Test(JobTest):
         self.succeed("sort-by-temperature", "-D", "format=map", f"{self.s3}/weather", f"{self.s3}/maps")
         self.assertIn("+00111", self.succeed("mr", "lookup", f"{self.s3}/maps", "11"))
         self.assertEqual(self.open_uploads(), [])
+
+    def test_a_zip_as_side_data(self):
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            archive.writestr("greeting", "hello\n")
+        self.put({"side.zip": packed.getvalue(), "line": "x\n"})
+        self.succeed("mr", "streaming", "-archives", f"{self.s3}/side.zip#side", "-input", f"{self.s3}/line", "-output",
+                     f"{self.s3}/greeted", "-mapper", "cat side/greeting -")
+        self.assertIn("hello", self.get("greeted/part-00000"))
 
     def test_only_a_jobs_output_is_replaced_and_only_when_asked(self):
         self.succeed(*self.join)

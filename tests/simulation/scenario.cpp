@@ -52,6 +52,11 @@ Scenario random_scenario(std::uint64_t seed) {
   scenario.slots = 1 + below(3);
   scenario.faults = 1 + below(3);
   scenario.fault_horizon_ms = 500 + below(6000);
+  if (below(10) == 0) {
+    scenario.has_brief_tasks = true;
+    scenario.options.reducers = 20 + below(20);
+    scenario.fault_horizon_ms = 50;
+  }
   return scenario;
 }
 

@@ -120,9 +120,12 @@ class Simulation {
   void obey(Start start) {
     Process& worker = process(start.worker);
     require(worker.is_known, "a lost worker gets no task");
-    require(++worker.running <= scenario_.slots, "a worker runs no more than its slots");
+    require(++worker.running <= std::size_t{scenario_.slots} * (scenario_.has_brief_tasks ? 2 : 1) &&
+                start.spec.slots == scenario_.slots,
+            "a worker gets no more than its slots, and as many brief tasks to follow");
+    if (worker.running > scenario_.slots) count("queued task");
     require(attempts_.emplace(start.spec.id, Attempt{start.worker}).second, "an attempt's id is new");
-    const std::uint32_t time = below(50) == 0 ? 20'000 : 100 + below(900);
+    const std::uint32_t time = scenario_.has_brief_tasks ? 2 + below(3) : below(50) == 0 ? 20'000 : 100 + below(900);
     after(below(time), [this, start = std::move(start), time, losses = losses_] {
       std::optional<Failure> failure = scenario_.checks_reads ? read(start) : std::nullopt;
       if (!scenario_.checks_reads && losses != losses_ && !start.spec.sites.empty())

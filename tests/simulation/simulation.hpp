@@ -14,6 +14,7 @@ struct Scenario {
   Options options{};
   std::set<detail::NodeId> random_sources{};  ///< Their stages write something else each time.
   std::uint32_t slots = 1;                    ///< Of each worker.
+  bool has_brief_tasks = false;
   std::uint32_t faults = 0;
   std::uint32_t fault_horizon_ms = 1;  ///< They strike before this.
   /// False for a job so large that checking each reader against each run would be all that is measured.

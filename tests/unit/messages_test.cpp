@@ -51,6 +51,7 @@ TEST(Frame, EveryMessageFitsItsSchemaAndComesBackTheSame) {
     const Frame frame = to_frame(sent);
     const Message received = from_frame(frame);
     EXPECT_EQ(received.index(), sent.index());
+    EXPECT_EQ(kind_of(frame), sent.index());
     EXPECT_EQ(to_frame(received).message.view(), frame.message.view()) << sent.index();
     EXPECT_EQ(blank.message.view() == frame.message.view(),
               std::visit([]<class T>(const T&) { return std::is_empty_v<T>; }, sent));

@@ -189,7 +189,7 @@ TEST(Simulation, TenThousandFaultSchedulesEndWithConsistentResults) {
     }
   }
   for (const char* event : {"kill", "freeze", "dead node", "cut link", "corruption", "full disk", "late report",
-                            "dismissal", "differing rerun", "transient failure"})
+                            "dismissal", "differing rerun", "transient failure", "queued task"})
     EXPECT_GT(all.get("simulated", event), 300) << event;
   for (const Builtin counter : {Builtin::RECOMPUTED_TASKS, Builtin::SPECULATIVE_ATTEMPTS, Builtin::BROADCAST_JOINS})
     EXPECT_GT(all.get(counter), 300);

@@ -3,6 +3,7 @@
 #include <boost/filesystem/path.hpp>
 #include <fmt/format.h>
 
+#include "options/option_adders.hpp"
 #include "streaming/properties.hpp"
 #include "streaming/streaming.hpp"
 
@@ -35,13 +36,6 @@ std::string local_paths(const std::string& list) {
       throw UsageError(item + ": there is no HDFS here.\nGive a path that this host has.");
   }
   return fmt::format("{}", fmt::join(items, ","));
-}
-
-std::pair<std::string, std::string> name_and_value(std::string_view option, const std::string& text) {
-  const std::size_t equals = text.find('=');
-  if (equals == std::string::npos || equals == 0)
-    throw UsageError(fmt::format("{} {} is not of the form NAME=VALUE.", option, text));
-  return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
 class ArgumentReader {
@@ -81,7 +75,7 @@ class ArgumentReader {
   }
 
   void define(const std::string& text) {
-    auto [name, value] = name_and_value("-D", text);
+    auto [name, value] = detail::name_and_value("-D", text);
     set_property(defined_, name, std::move(value));
   }
 
@@ -113,7 +107,7 @@ class ArgumentReader {
     } else if (option_ == "-file") {
       for (const std::string& path : take_paths()) files_.push_back(shipped_.emplace_back(path));
     } else if (option_ == "-cmdenv") {
-      auto [name, value] = name_and_value(option_, take());
+      auto [name, value] = detail::name_and_value(option_, take());
       spec_.environment[name] = std::move(value);
     } else if (option_ == "-io") {
       const std::string form = take();

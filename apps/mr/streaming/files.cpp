@@ -75,38 +75,32 @@ void write_sequence_files(Rows rows, Holds holds, const std::string& directory, 
              : write_parts(std::move(rows), directory, properties, format);
 }
 
+struct ToLine {
+  void setup(Context& /*context*/) { line = std::make_shared<detail::TextBuffer>(); }
+
+  void operator()(const KeyValue& pair, auto& emit) const {
+    line->clear();
+    print_as(holds, pair.first, *line);
+    if (holds != Holds::key_only) line->append(separator);
+    print_as(holds, pair.second, *line);
+    emit(line->text());
+  }
+
+  std::string separator;
+  Holds holds;
+  std::shared_ptr<detail::TextBuffer> line{};
+};
+
 void write_text_files(HeldPairs rows, const std::string& directory, const Config& properties) {
   const TextFormat format{compression_of(properties)};
   const std::string separator = properties.get("mapreduce.output.textoutputformat.separator", "\t");
   if (separator == "\t" && rows.holds != Holds::bytes && rows.holds != Holds::key_only)
     return write_parts(std::move(rows.pairs), directory, properties, format);
-  const auto to_line = [separator, holds = rows.holds](const KeyValue& pair, auto& emit) {
-    thread_local detail::TextBuffer line;
-    line.clear();
-    print_as(holds, pair.first, line);
-    if (holds != Holds::key_only) line.append(separator);
-    print_as(holds, pair.second, line);
-    emit(line.text());
-  };
-  write_parts(std::move(rows.pairs).flat_map<std::string_view>(to_line), directory, properties, format);
+  write_parts(std::move(rows.pairs).flat_map<std::string_view>(ToLine{separator, rows.holds}), directory, properties,
+              format);
 }
 
 }  // namespace
-
-bool flag(const Config& properties, std::string_view name, bool fallback) {
-  const std::string text = boost::to_lower_copy(boost::trim_copy(properties.get(name, fallback ? "true" : "false")));
-  if (text != "true" && text != "false") throw UsageError(fmt::format("-D {} is true or false.", name));
-  return text == "true";
-}
-
-std::string class_in(const Config& properties, std::string_view name, const char* fallback) {
-  const std::string given = boost::trim_copy(properties.get(name, fallback));
-  return hadoop_class(given).value_or(given);
-}
-
-void refuse_class(std::string_view role, std::string_view name) {
-  throw UsageError(fmt::format("the {} {} has no counterpart without a JVM.", role, name));
-}
 
 bool reads_plain_text(const Config& properties) { return input_format(properties) == "TextInputFormat"; }
 

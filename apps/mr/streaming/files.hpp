@@ -19,13 +19,4 @@ HeldPairs read_input(Job& job, const Spec& spec, const Config& properties, bool 
 
 void write_output(HeldPairs rows, const std::string& directory, const Config& properties);
 
-/// A property that is true or false, in any letter case.
-bool flag(const Config& properties, std::string_view name, bool fallback);
-
-/// The last part of the class that a property names.
-std::string class_in(const Config& properties, std::string_view name, const char* fallback);
-
-/// Throws UsageError.
-[[noreturn]] void refuse_class(std::string_view role, std::string_view name);
-
 }  // namespace mr::streaming

@@ -1,5 +1,6 @@
 #include "streaming/properties.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/core.h>
 #include <mr/error.hpp>
@@ -7,7 +8,7 @@
 
 #include <pugixml.hpp>
 
-#include "process/spawn.hpp"
+#include "process/environment.hpp"
 
 namespace mr::streaming {
 namespace {
@@ -160,6 +161,21 @@ Settings as_environment(const Settings& properties) {
 std::optional<std::string> hadoop_class(std::string_view name) {
   if (!name.starts_with("org.apache.hadoop.") || name.find(' ') != std::string_view::npos) return std::nullopt;
   return std::string(name.substr(name.rfind('.') + 1));
+}
+
+bool flag(const Config& properties, std::string_view name, bool fallback) {
+  const std::string text = boost::to_lower_copy(boost::trim_copy(properties.get(name, fallback ? "true" : "false")));
+  if (text != "true" && text != "false") throw UsageError(fmt::format("-D {} is true or false.", name));
+  return text == "true";
+}
+
+std::string class_in(const Config& properties, std::string_view name, const char* fallback) {
+  const std::string given = boost::trim_copy(properties.get(name, fallback));
+  return hadoop_class(given).value_or(given);
+}
+
+void refuse_class(std::string_view role, std::string_view name) {
+  throw UsageError(fmt::format("the {} {} has no counterpart without a JVM.", role, name));
 }
 
 }  // namespace mr::streaming

@@ -25,4 +25,13 @@ Settings as_environment(const Settings& properties);
 /// The last part of the name of one of Hadoop's classes; or nothing, as for a command.
 std::optional<std::string> hadoop_class(std::string_view name);
 
+/// A property that is true or false, in any letter case.
+bool flag(const Config& properties, std::string_view name, bool fallback);
+
+/// The last part of the class that a property names.
+std::string class_in(const Config& properties, std::string_view name, const char* fallback);
+
+/// Throws UsageError.
+[[noreturn]] void refuse_class(std::string_view role, std::string_view name);
+
 }  // namespace mr::streaming

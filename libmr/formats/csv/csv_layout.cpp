@@ -157,11 +157,9 @@ class Reading {
   [[nodiscard]] bool accepts(const SampledRow& row, std::size_t field) const {
     const CsvColumn& column = schema_.columns[field];
     const std::string_view cell = row[layout.columns[field]];
-    const auto with = [&](const CsvOptions& options) {
-      return column.accepts(respelled(cell, column.kind, options).value_or(std::string(cell)));
-    };
     // Or a decimal comma would pass for the delimiter.
-    return with(schema_.options) || (!schema_.options.decimal && with({.decimal = ','}));
+    return reads_with(schema_.options, column, cell) ||
+           (!schema_.options.decimal && reads_with({.decimal = ','}, column, cell));
   }
 
   [[nodiscard]] bool fits(const SampledRow& row) const {

@@ -22,4 +22,8 @@ std::optional<CsvLayout> layout_of(std::string_view head, bool is_all, const Csv
 /// The cell as the parser reads it, if the options say that it is written another way.
 std::optional<std::string> respelled(std::string_view cell, CsvColumn::Kind kind, const CsvOptions& options);
 
+inline bool reads_with(const CsvOptions& options, const CsvColumn& column, std::string_view cell) {
+  return column.accepts(respelled(cell, column.kind, options).value_or(std::string(cell)));
+}
+
 }  // namespace mr::detail

@@ -96,12 +96,10 @@ void CsvReader::fail(std::size_t field) {
   if (splitter_.filled == 0) return files_.skip_empty();
   const CsvColumn& column = schema_.columns[field];
   const std::string_view cell = splitter_.cells()[layout_.columns[field]];
-  const auto reads_with = [&](const CsvOptions& options) {
-    return column.accepts(respelled(cell, column.kind, options).value_or(std::string(cell)));
-  };
-  const std::string hint = cell.empty()                   ? "\nRead a column that may be empty as std::optional."
-                           : reads_with({.decimal = ','}) ? "\nIf that is a decimal comma, pass -D csv.decimal=,"
-                           : reads_with({.date_order = DateOrder::dmy}) || reads_with({.date_order = DateOrder::mdy})
+  const auto reads = [&](const CsvOptions& options) { return reads_with(options, column, cell); };
+  const std::string hint = cell.empty()              ? "\nRead a column that may be empty as std::optional."
+                           : reads({.decimal = ','}) ? "\nIf that is a decimal comma, pass -D csv.decimal=,"
+                           : reads({.date_order = DateOrder::dmy}) || reads({.date_order = DateOrder::mdy})
                                ? "\nSay how dates are written with -D csv.date_order=dmy or mdy."
                                : first_row_hint();
   throw Error(fmt::format("column {} holds {}, which is not {}.{}", layout_.columns[field] + 1, detail::in_quotes(cell),

@@ -85,6 +85,16 @@ std::span<const WritablePair> SequenceReader::next_batch() {
   return pairs_;
 }
 
+void SequenceReader::seek(std::uint64_t offset, std::size_t bytes) {
+  constexpr std::size_t kFewPairs = 16;
+  cursor_->check_unchanged();
+  cursor_->seek(offset);
+  cursor_->expect(bytes);
+  is_open_ = true;
+  left_in_block_ = 0;
+  batch_pairs_ = kFewPairs;
+}
+
 bool SequenceReader::pass_sync() {
   if (cursor_->peek_exactly(sync_.size()) != sync_) fail_sequence();
   if (cursor_->offset() >= cursor_->end()) return false;
@@ -97,14 +107,15 @@ bool SequenceReader::read_records() {
   if (cursor_->peek(4).starts_with(SequenceHeader::kSyncEscape)) return pass_sync();
   if (cursor_->peek(0).empty()) return false;
   std::string_view lengths = cursor_->peek_exactly(8);
-  std::string_view rest = cursor_->peek_exactly(8 + std::size_t{static_cast<std::uint32_t>(take_int32(lengths))});
-  const std::string_view window = rest = cursor_->peek(0);
-  show_as_input(window);
+  cursor_->peek_exactly(8 + std::size_t{static_cast<std::uint32_t>(take_int32(lengths))});
+  std::string_view rest = cursor_->peek(0);
+  show_as_input(rest);
   const WritableClasses classes = header_.layout.classes;
   std::string& values = buffers_.back();
   values.clear();
-  std::array<std::size_t, kBatchPairs + 1> value_starts{};
-  while (pairs_.size() < kBatchPairs && rest.size() >= 8 && values.size() < (256 << 10)) {
+  std::array<std::size_t, kBatchPairs + 1> value_starts;
+  value_starts[0] = 0;
+  while (pairs_.size() < batch_pairs_ && rest.size() >= 8 && values.size() < (256 << 10)) {
     std::string_view record = rest;
     const std::int32_t size = take_int32(record);
     const std::int32_t key_size = take_int32(record);
@@ -144,7 +155,7 @@ void SequenceReader::take_from_block() {
   auto& [key_sizes, keys, value_sizes, values] = unread_;
   show_as_input(keys);
   const WritableClasses classes = header_.layout.classes;
-  for (; left_in_block_ != 0 && pairs_.size() < kBatchPairs; --left_in_block_) {
+  for (; left_in_block_ != 0 && pairs_.size() < batch_pairs_; --left_in_block_) {
     pairs_.push_back({read_writable(classes.key, take_front(keys, take_vint(key_sizes))),
                       read_writable(classes.value, take_front(values, take_vint(value_sizes)))});
   }
@@ -158,9 +169,7 @@ void SequenceReader::decompress(std::string_view stored, std::string& plain) {
 }
 
 void SequenceReader::print(ByteSink& out, const WritablePair& pair) const {
-  print_writable(out, header_.layout.classes.key, pair.key);
-  out.put('\t');
-  print_writable(out, header_.layout.classes.value, pair.value);
+  print_pair(out, header_.layout.classes, pair);
 }
 
 std::string SequenceReader::text(std::size_t item) {

@@ -20,8 +20,12 @@ class SequenceReader final : public SegmentReader, public BatchSource<WritablePa
   /// Reads the next file's header. False at the end.
   bool open_next();
   [[nodiscard]] const SequenceHeader& header() const { return header_; }
-  /// To a record, or to the sync before a block.
-  void seek(std::uint64_t offset) { cursor_->seek(offset); }
+  /// True if its file is still open, and it holds no more memory than a small buffer.
+  [[nodiscard]] bool is_cheap_to_keep() const { return cursor_ && !codec_ && cursor_->holds_little(); }
+  [[nodiscard]] std::uint64_t position() const { return cursor_->offset(); }
+  /// To a record, or to the sync before a block, in order to read about `bytes` from there. Throws if the file has
+  /// changed.
+  void seek(std::uint64_t offset, std::size_t bytes);
 
   /// Of the record, or of its block.
   [[nodiscard]] std::uint64_t offset(std::size_t item) const override {
@@ -46,6 +50,7 @@ class SequenceReader final : public SegmentReader, public BatchSource<WritablePa
   std::string sync_;
   std::unique_ptr<Decompressor> codec_;
   bool is_open_ = false;
+  std::size_t batch_pairs_ = kBatchPairs;
   std::vector<WritablePair> pairs_;
   std::vector<std::uint64_t> offsets_;
 

@@ -11,8 +11,11 @@ SequenceWriter::SequenceWriter(std::unique_ptr<OutputFile> file, const SequenceL
       task_(task),
       codec_(make_compressor(layout.compression)) {}
 
+std::size_t SequenceWriter::memory() const {
+  return compressor_bytes(header_.layout.compression) + (header_.has_blocks() ? 4 * kBlockBytes : 0);
+}
+
 void SequenceWriter::add(const WritablePair& pair) {
-  constexpr std::size_t kBlockBytes = 1'000'000;
   auto& [key_sizes, keys, value_sizes, values] = buffers_;
   const std::int64_t keys_before = std::ssize(keys);
   const std::int64_t values_before = std::ssize(values);
@@ -78,7 +81,9 @@ void SequenceWriter::finish() {
 }
 
 std::unique_ptr<PairFile> make_sequence_writer(OutputPart& part, const SequenceLayout& layout) {
-  return std::make_unique<SequenceWriter>(part.create("", Compression::none), layout, part.task);
+  auto writer = std::make_unique<SequenceWriter>(part.create("", Compression::none), layout, part.task);
+  part.writers_memory += writer->memory();
+  return writer;
 }
 
 }  // namespace mr::detail

@@ -16,8 +16,12 @@ class SequenceWriter final : public PairFile {
 
   /// From where a reader gets to the last pair that was added.
   [[nodiscard]] std::uint64_t last_offset() const { return last_offset_; }
+  /// About the most that it holds beside its file.
+  [[nodiscard]] std::size_t memory() const;
 
  private:
+  static constexpr std::size_t kBlockBytes = 1'000'000;
+
   void write_header();
   void write_record();
   void write_block();

@@ -30,7 +30,13 @@ void append_writable(std::string& out, Writable type, const WritableValue& value
 
 /// As Hadoop prints it.
 void print_writable(ByteSink& out, Writable type, const WritableValue& value);
-/// The reverse. `storage` may hold its bytes. Throws UsageError if the text is no value of that class.
+inline void print_pair(ByteSink& out, WritableClasses classes, const WritablePair& pair) {
+  print_writable(out, classes.key, pair.key);
+  out.put('\t');
+  print_writable(out, classes.value, pair.value);
+}
+/// The reverse of print_writable. `storage` may hold its bytes. Throws UsageError if the text is no value of that
+/// class.
 WritableValue parse_writable(Writable type, std::string_view text, std::string& storage);
 
 /// The partition that mr::hadoop_hash, and that libmr's default hash, gives the C++ type of that class.

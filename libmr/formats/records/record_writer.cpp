@@ -14,6 +14,7 @@ class RecordWriter final : public RecordFile {
         file_(part.create("", Compression::none)),
         compression_(compression),
         codec_(make_compressor(compression)) {
+    part.writers_memory += kUsualBlock + compressor_bytes(compression);
     capnp::MallocMessageBuilder message;
     auto header = message.initRoot<stored::Frame>().initHeader();
     header.setVersion(kRecordFileVersion);
@@ -43,8 +44,9 @@ class RecordWriter final : public RecordFile {
   }
 
  private:
+  static constexpr std::size_t kUsualBlock = 128 << 10;
+
   void make_room(std::size_t size) override {
-    constexpr std::size_t kUsualBlock = 128 << 10;
     constexpr std::size_t kLargestRow = 500 << 20;  // Cap'n Proto's data ends at 512 MiB.
     if (size > kLargestRow) throw Error("a row of a record file can have at most 500 MiB.");
     write_block();

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <mr/detail/concurrent_step.hpp>
-#include <mr/detail/join_readers.hpp>
-#include <mr/detail/plan.hpp>
-#include <mr/detail/reducers.hpp>
+#include <mr/detail/dataset_core.hpp>
+#include <mr/detail/folder_sink.hpp>
 #include <mr/detail/sample_steps.hpp>
-#include <mr/detail/steps.hpp>
 #include <mr/folder.hpp>
 #include <mr/keys.hpp>
 #include <mr/output_formats.hpp>
@@ -18,25 +16,7 @@ namespace mr {
 template <class Pairs, class ValueOrder = detail::Nothing>
 class Grouped;
 
-template <class T, class In = T, class... Steps>
-class Dataset;
-
 namespace detail {
-
-/// Makes a `Reader(task, consumers, arguments...)`.
-template <class Base, class Reader, class... Arguments>
-auto factory_of(Arguments... arguments) {
-  return [=](Task& task, const Consumers& consumers) {
-    return std::unique_ptr<Base>(new Reader(task, consumers, arguments...));
-  };
-}
-
-/// Starts a stage with such a reader.
-template <class Out, class Reader, class... Arguments>
-Dataset<Out> read_shuffles(Plan& plan, std::string_view name, std::vector<ShuffleId> shuffles, Arguments... arguments) {
-  const ShuffleSource source{factory_of<SortedReader, Reader>(std::move(arguments)...)};
-  return {plan, plan.add({std::string(name), typeid(Reader).name(), source, std::move(shuffles)})};
-}
 
 /// A temporary's steps are fused with the next; a variable's are shared.
 template <class Rows>
@@ -50,10 +30,6 @@ auto as_input_of_a_step(Rows&& rows) {
 
 }  // namespace detail
 
-struct SortOptions {
-  std::optional<std::size_t> parts{};  ///< Fixes their number, whatever --reducers says.
-};
-
 /// Rows of type T that a job will compute. Its methods only add to the plan.
 ///
 /// `In` and `Steps` record the calls chained so far, which compile to one loop; write `auto`, or convert to
@@ -63,12 +39,15 @@ struct SortOptions {
 /// gets its own copy. It may take a pair or a tuple field by field, and `mr::Context&` last. A string_view in a row is
 /// valid during the call.
 template <class T, class In, class... Steps>
-class Dataset {
+class Dataset : detail::DatasetCore<T, In, Steps...> {
+  using Core = detail::DatasetCore<T, In, Steps...>;
+  using Core::plan_, Core::require_pairs, Core::shared;
+
  public:
   using Row = T;
 
   Dataset(detail::Plan& plan, detail::NodeId input, std::tuple<Steps...> steps = {}, detail::Placement placement = {})
-      : plan_(&plan), input_(input), steps_(std::move(steps)), placement_(placement) {}
+      : Core(plan, input, std::move(steps), placement) {}
 
   /// Forgets the chained calls' types.
   template <class OtherIn, class... OtherSteps>
@@ -191,42 +170,42 @@ class Dataset {
   /// A (key, value, other value) for each two pairs with equal keys. An empty optional key matches nothing.
   template <class Others>
   [[nodiscard]] auto join(Others&& others, JoinStrategy strategy = {}) && {
-    return join_with<false, false, detail::JoinRules::OnMatch::pairs>(
+    return this->template join_with<false, false, detail::JoinRules::OnMatch::pairs>(
         "join", detail::as_input_of_a_step(std::forward<Others>(others)), strategy);
   }
 
   /// The same with an optional other value, which is empty for a pair without a match.
   template <class Others>
   [[nodiscard]] auto left_join(Others&& others, JoinStrategy strategy = {}) && {
-    return join_with<true, false, detail::JoinRules::OnMatch::pairs>(
+    return this->template join_with<true, false, detail::JoinRules::OnMatch::pairs>(
         "left_join", detail::as_input_of_a_step(std::forward<Others>(others)), strategy);
   }
 
   /// The same with an optional value, which is empty for another pair without a match.
   template <class Others>
   [[nodiscard]] auto right_join(Others&& others, JoinStrategy strategy = {}) && {
-    return join_with<false, true, detail::JoinRules::OnMatch::pairs>(
+    return this->template join_with<false, true, detail::JoinRules::OnMatch::pairs>(
         "right_join", detail::as_input_of_a_step(std::forward<Others>(others)), strategy);
   }
 
   /// Both of those.
   template <class Others>
   [[nodiscard]] auto full_join(Others&& others, JoinStrategy strategy = {}) && {
-    return join_with<true, true, detail::JoinRules::OnMatch::pairs>(
+    return this->template join_with<true, true, detail::JoinRules::OnMatch::pairs>(
         "full_join", detail::as_input_of_a_step(std::forward<Others>(others)), strategy);
   }
 
   /// The pairs whose key the others have, once each.
   template <class Others>
   [[nodiscard]] auto semi_join(Others&& others, JoinStrategy strategy = {}) && {
-    return join_with<false, false, detail::JoinRules::OnMatch::left_rows>(
+    return this->template join_with<false, false, detail::JoinRules::OnMatch::left_rows>(
         "semi_join", detail::as_input_of_a_step(std::forward<Others>(others)).keys_only(), strategy);
   }
 
   /// The pairs whose key the others do not have.
   template <class Others>
   [[nodiscard]] auto anti_join(Others&& others, JoinStrategy strategy = {}) && {
-    return join_with<true, false, detail::JoinRules::OnMatch::nothing>(
+    return this->template join_with<true, false, detail::JoinRules::OnMatch::nothing>(
         "anti_join", detail::as_input_of_a_step(std::forward<Others>(others)).keys_only(), strategy);
   }
 
@@ -299,7 +278,8 @@ class Dataset {
   [[nodiscard]] Collected<T> collect() && {
     detail::require_encodable<T>();
     const auto kept = detail::KeptShuffle::make(detail::KeptShuffle::Where::driver);
-    shuffle_into<detail::ShuffleSink<T, detail::AllValue<T>>>("collect", {.partitions = 1, .kept = kept});
+    this->template shuffle_into<detail::ShuffleSink<T, detail::AllValue<T>>>("collect",
+                                                                             {.partitions = 1, .kept = kept});
     return Collected<T>(kept);
   }
 
@@ -320,7 +300,7 @@ class Dataset {
   [[nodiscard]] auto cache() && {
     require_pairs();
     const auto kept = detail::KeptShuffle::make(detail::KeptShuffle::Where::workers);
-    static_cast<void>(shuffle_by_key("cache", stored_partitions(), kept, false));
+    static_cast<void>(this->shuffle_by_key("cache", this->stored_partitions(), kept, false));
     return Cached<typename T::first_type, typename T::second_type>(kept);
   }
 
@@ -328,20 +308,19 @@ class Dataset {
   template <class Format>
   void write(std::string directory, Format format) && {
     detail::require_encodable<T>();
-    end_in_output<detail::FileSink<T, Format>>(std::move(directory), std::move(format));
+    this->template end_in_output<detail::FileSink<T, Format>>(std::move(directory), std::move(format));
   }
 
   /// The same in the folder of that directory that `folder_of(row)` returns: an mr::Folder, or a value that names one.
   /// Each folder's rows keep their order.
   template <class Format, class F>
   void write(std::string directory, Format format, F folder_of) && {
-    std::move(*this)
-        .key_by(std::move(folder_of))
-        .map([](const auto& pair) {
-          return std::pair<std::string, T>{Folder(pair.first).path(), pair.second};
-        })
-        .template sort_as<detail::KeyAsView<T>>({}, {})
-        .template end_in_output<detail::FolderSink<T, Format>>(std::move(directory), std::move(format));
+    detail::require_encodable<T>();
+    const detail::OutputId output =
+        std::move(*this)
+            .template then<T>(detail::FolderStep<F>{{std::move(folder_of)}})
+            .template end_in_output<detail::FolderSink<T, Format>>(std::move(directory), std::move(format));
+    plan_->outputs_in_folders.push_back(output);
   }
 
   /// Short for `write(directory, TextFormat{})`: lines of tab-separated fields.
@@ -424,118 +403,17 @@ class Dataset {
  private:
   template <class, class, class...>
   friend class Dataset;
+  template <class, class, class...>
+  friend class detail::DatasetCore;
   template <class, class>
   friend class Grouped;
   template <class, class...>
   friend class Cogrouped;
 
-  /// Copies of a dataset share this, so that its steps enter the plan once.
-  struct Use {
-    std::optional<detail::NodeId> shared_node;
-    bool fused = false;
-  };
-
-  /// Its return type is deduced, so that the assertion comes before any other error.
-  static auto require_pairs() {
-    static_assert(detail::Pair<T>, "This needs rows that are std::pair<Key, Value>: call key_by() or map() first.");
-  }
-
   template <std::size_t Index>
   auto half_of_pairs() && {
     require_pairs();
     return std::move(*this).map([](const T& pair) -> const auto& { return std::get<Index>(pair); });
-  }
-
-  /// Takes the steps for one longer chain.
-  [[nodiscard]] std::tuple<Steps...> claim_steps() const {
-    if (sizeof...(Steps) != 0 && (std::exchange(use_->fused, true) || use_->shared_node))
-      detail::fail_moved_after_use();
-    return steps_;
-  }
-
-  template <class Out, class Step>
-  Dataset<Out, In, Steps..., Step> then(Step step) && {
-    return {*plan_,
-            input_,
-            std::tuple_cat(claim_steps(), std::tuple<Step>(std::move(step))),
-            {detail::KeepsKeys<Step> ? placement_.like : std::nullopt}};
-  }
-
-  template <class MakeSink>
-  detail::NodeId end_in(std::string_view last, std::optional<detail::ShuffleId> shuffle,
-                        std::optional<detail::OutputId> output, MakeSink make_sink) const {
-    using Fused = detail::FusedChain<In, std::invoke_result_t<MakeSink, detail::Task&, detail::Consumers>, Steps...>;
-    auto make = [steps = claim_steps(), make_sink](detail::Task& task, const detail::Consumers& consumers) {
-      return std::unique_ptr<detail::Operator>(new Fused(task, steps, [&] { return make_sink(task, consumers); }));
-    };
-    return plan_->add({detail::join_names({Steps::kName..., last}), typeid(Fused).name(),
-                       detail::Chain{{input_}, shuffle, output, std::move(make)}});
-  }
-
-  template <class Sink, class Format>
-  void end_in_output(std::string directory, Format format) const {
-    const detail::OutputId output = plan_->add_output(std::move(directory));
-    end_in(Format::kName, std::nullopt, output,
-           [=](detail::Task& task, const detail::Consumers&) { return Sink(task, output, format); });
-  }
-
-  [[nodiscard]] Dataset<T> shared() const {
-    if constexpr (sizeof...(Steps) == 0) {
-      return *this;
-    } else {
-      if (!use_->shared_node) {
-        use_->shared_node =
-            end_in({}, std::nullopt, std::nullopt,
-                   [](detail::Task&, const detail::Consumers& consumers) { return detail::ForwardSink<T>(consumers); });
-      }
-      return {*plan_, *use_->shared_node, {}, placement_};
-    }
-  }
-
-  /// Ends the chain in a `Sink(task, shuffle, sink_arguments...)`.
-  template <class Sink, class... SinkArguments>
-  detail::ShuffleId shuffle_into(std::string_view name, detail::Shuffle spec, SinkArguments... sink_arguments) const {
-    const detail::ShuffleId shuffle = plan_->add(std::move(spec));
-    end_in(name, shuffle, std::nullopt,
-           [=](detail::Task& task, const detail::Consumers&) { return Sink(task, shuffle, sink_arguments...); });
-    return shuffle;
-  }
-
-  [[nodiscard]] std::optional<std::uint32_t> stored_partitions() const { return placement_.partitions(*plan_); }
-
-  /// A shuffle of the pairs with the default hash, and as many partitions as others of its kind.
-  [[nodiscard]] detail::ShuffleId shuffle_by_key(std::string_view name, std::optional<std::uint32_t> partitions,
-                                                 std::shared_ptr<detail::KeptShuffle> kept = {},
-                                                 bool may_be_stored = true) const {
-    require_pairs();
-    detail::require_encodable<T>();
-    detail::Shuffle spec{.partitions = partitions, .shares_partitions = true, .kept = std::move(kept)};
-    spec.describe_key = &detail::describe_stored_key<typename T::first_type>;
-    placement_.keep_in_place(*plan_, spec);
-    if (may_be_stored && placement_.is_stored && spec.in_place) return *placement_.like;
-    using Layout = detail::KeyAndValue<typename T::first_type, typename T::second_type>;
-    return shuffle_into<detail::ShuffleSink<T, Layout>>(name, std::move(spec));
-  }
-
-  template <bool KeepsLeft, bool KeepsRight, detail::JoinRules::OnMatch OnMatch, class Others>
-  auto join_with(std::string_view name, const Others& right, JoinStrategy strategy) const {
-    static_assert(detail::Pair<T> && detail::Pair<typename Others::Row>,
-                  "A join needs rows that are std::pair<Key, Value>: call key_by() first.");
-    using K = typename T::first_type;
-    static_assert(std::same_as<K, typename Others::Row::first_type>, "Both sides of a join need the same key type.");
-    using Left = detail::JoinSide<typename T::second_type, KeepsRight>;
-    using Right = detail::JoinSide<typename Others::Row::second_type, KeepsLeft>;
-    using Reader = std::conditional_t<OnMatch == detail::JoinRules::OnMatch::pairs,
-                                      detail::JoinRowReader<K, Left, Right>, detail::JoinRowReader<K, Left>>;
-    const detail::JoinRules rules{OnMatch, {KeepsLeft, KeepsRight}, detail::Optional<K>};
-    detail::check_strategy(rules, strategy);
-    const std::optional<std::uint32_t> partitions = detail::first_set({stored_partitions(), right.stored_partitions()});
-    const bool may_be_stored = strategy != JoinStrategy::broadcast;
-    std::vector sides{shuffle_by_key(name, partitions, {}, may_be_stored),
-                      right.shuffle_by_key(name, partitions, {}, may_be_stored)};
-    const detail::JoinSource source{rules, strategy, detail::factory_of<detail::MatchReader, Reader>()};
-    return Dataset<typename Reader::Row>(
-        *plan_, plan_->add({std::string(name), typeid(Reader).name(), source, std::move(sides)}));
   }
 
   /// Just the keys of the pairs, for a join that needs no more.
@@ -557,21 +435,6 @@ class Dataset {
       return std::move(*this).template sort_as<detail::AllKey<T>>(std::move(less), options);
     }
   }
-
-  template <class Layout>
-  Dataset<typename Layout::Out> sort_as(detail::KeyTest less, SortOptions options) && {
-    detail::require_encodable<T>();
-    detail::Shuffle spec{.partitioning = detail::Partitioning::by_rank, .order = {std::move(less)}};
-    if (options.parts) spec.partitions = detail::checked_partition_count(*options.parts);
-    const detail::ShuffleId shuffle = shuffle_into<detail::ShuffleSink<T, Layout>>("sort", std::move(spec));
-    return detail::read_shuffles<typename Layout::Out, detail::RowReader<Layout>>(*plan_, "sort", {shuffle});
-  }
-
-  detail::Plan* plan_;
-  detail::NodeId input_;
-  std::tuple<Steps...> steps_;
-  detail::Placement placement_;
-  std::shared_ptr<Use> use_ = std::make_shared<Use>();
 };
 
 }  // namespace mr

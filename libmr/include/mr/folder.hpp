@@ -10,11 +10,13 @@ class Folder {
   /// `errors`, or `year=1901`.
   template <class T>
   explicit Folder(const T& name) {
-    add({}, text_of(name));
+    add_value(name);
   }
   template <class T>
   Folder(std::string_view key, const T& value) {
-    add(key, text_of(value));
+    add(key);
+    path_ += '=';
+    add_value(value);
   }
 
   /// `year=1901/month=7`.
@@ -27,20 +29,27 @@ class Folder {
 
  private:
   template <class T>
-  static std::string text_of(const T& value) {
+  void add_value(const T& value) {
     if constexpr (std::convertible_to<const T&, std::string_view>) {
-      return std::string(std::string_view(value));
+      add(value);
     } else if constexpr (detail::Integer<T> && sizeof(T) > 1) {
-      return std::to_string(value);
+      std::array<char, detail::kLongestNumber> digits;
+      path_.append(digits.data(),
+                   static_cast<std::size_t>(detail::write_integer(digits.data(), value) - digits.data()));
     } else {
       detail::TextBuffer text;
       detail::format(text, value, ',');
-      return std::string(text.text());
+      add(text.text());
     }
+    if (path_.empty()) path_ = "%";
+    if (path_.size() > kLongestName) fail_too_long();
   }
 
-  /// Throws Error if the name is too long for a file system.
-  void add(std::optional<std::string_view> key, std::string_view value);
+  static constexpr std::size_t kLongestName = 255;
+
+  /// Escapes it.
+  void add(std::string_view text);
+  [[noreturn]] void fail_too_long() const;
 
   std::string path_;
 };

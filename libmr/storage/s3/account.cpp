@@ -7,7 +7,8 @@
 
 #include <mutex>
 
-#include "process/spawn.hpp"
+#include "process/environment.hpp"
+#include "storage/file.hpp"
 
 namespace mr::detail::s3 {
 namespace {

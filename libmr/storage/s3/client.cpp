@@ -5,7 +5,6 @@
 #include <mr/detail/text_format.hpp>
 
 #include <pugixml.hpp>
-#include <random>
 #include <thread>
 
 #include "encoding/random_token.hpp"
@@ -101,7 +100,7 @@ Response Client::send(const std::string& path, const Request& request, const std
                                     has_served(account_) ? "" : "\nCheck AWS_ENDPOINT_URL."));
     }
     // The jitter keeps many tasks from coming back at once.
-    std::this_thread::sleep_for(pause / 2 + pause * (std::random_device("getentropy")() % 100) / 100);
+    std::this_thread::sleep_for(pause / 2 + pause * (random_bits() % 100) / 100);
     pause = std::min<std::chrono::milliseconds>(2 * pause, std::chrono::seconds(1));
   }
 }

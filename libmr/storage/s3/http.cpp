@@ -4,49 +4,34 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <curl/curl.h>
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <openssl/sha.h>
 
 #include <array>
 #include <mutex>
 
+#include "process/shared_library.hpp"
 #include "process/spawn.hpp"
 
 namespace mr::detail::s3 {
 namespace {
 
-/// It is loaded on first use, since that takes as long as a third of a tiny job.
 class Curl {
-  static void* load() {
-    void* const library = dlopen("libcurl.so.4", RTLD_NOW);
-    if (library == nullptr)
-      throw PlacedError("S3 needs libcurl, which cannot be loaded.\nInstall the package libcurl4.");
-    return library;
-  }
-
-  template <class Function>
-  Function* symbol(const char* name) const {
-    return reinterpret_cast<Function*>(dlsym(library_, name));
-  }
-
-  void* const library_ = load();
+  const SharedLibrary library{"libcurl.so.4", "S3", "libcurl4"};
   std::mutex mutex_;
   std::vector<CURL*> idle_;
 
  public:
-#define MR_CURL_FUNCTION(name) decltype(curl_##name)* const name = symbol<decltype(curl_##name)>("curl_" #name)
-  MR_CURL_FUNCTION(easy_escape);
-  MR_CURL_FUNCTION(easy_getinfo);
-  MR_CURL_FUNCTION(easy_init);
-  MR_CURL_FUNCTION(easy_perform);
-  MR_CURL_FUNCTION(easy_reset);
-  MR_CURL_FUNCTION(easy_setopt);
-  MR_CURL_FUNCTION(easy_strerror);
-  MR_CURL_FUNCTION(free);
-  MR_CURL_FUNCTION(slist_append);
-  MR_CURL_FUNCTION(slist_free_all);
-#undef MR_CURL_FUNCTION
+  MR_LIBRARY_FUNCTION(curl_, easy_escape);
+  MR_LIBRARY_FUNCTION(curl_, easy_getinfo);
+  MR_LIBRARY_FUNCTION(curl_, easy_init);
+  MR_LIBRARY_FUNCTION(curl_, easy_perform);
+  MR_LIBRARY_FUNCTION(curl_, easy_reset);
+  MR_LIBRARY_FUNCTION(curl_, easy_setopt);
+  MR_LIBRARY_FUNCTION(curl_, easy_strerror);
+  MR_LIBRARY_FUNCTION(curl_, free);
+  MR_LIBRARY_FUNCTION(curl_, slist_append);
+  MR_LIBRARY_FUNCTION(curl_, slist_free_all);
 
   static Curl& get() {
     static Curl& instance = *new Curl;  // An interrupt may clean up while the process exits.

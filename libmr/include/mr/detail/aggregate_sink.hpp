@@ -133,12 +133,19 @@ class AggregateSink {
       constexpr std::size_t kEntryBytes = sizeof(typename Table::Entry);
       if constexpr (64 % kEntryBytes != 0) prefetch(std::bit_cast<const char*>(entry + kEntryBytes - 1));
     }
-    if (!table_.has_long_keys()) return;
+    if (!kIsInstance<Partial, std::vector> && !table_.has_long_keys()) return;
     for (const Probe& probe : probes) {
-      if (!probe.key.is_long() || *probe.slot == 0) continue;
-      const Key& held = Table::Index::entry_at(*probe.slot)->key;
-      if (probe.key.resembles(held)) prefetch(held.bytes().data());
+      if (*probe.slot != 0) prefetch_what_it_points_to(*Table::Index::entry_at(*probe.slot), probe.key);
     }
+  }
+
+  static void prefetch_what_it_points_to(const typename Table::Entry& entry, const Key& wanted) {
+    if constexpr (kIsInstance<Partial, std::vector> && !std::same_as<Partial, std::vector<bool>>) {
+      if (!entry.value.value.empty()) prefetch(&entry.value.value.back());
+    }
+    if (!wanted.resembles(entry.key)) return;
+    const std::string_view key = entry.key.bytes();
+    for (const std::size_t at : {std::size_t{0}, key.size() / 2, key.size() - 1}) prefetch(key.data() + at);
   }
 
   [[gnu::always_inline]] void fold_in(typename Table::Slot* from, const Key& key, std::uint64_t hash, const V& value) {
@@ -211,8 +218,15 @@ class AggregateSink {
       key = key.substr(0, key.size() - kPartitionBytes);
       std::memcpy(&partition.emplace(0), key.data() + key.size(), kPartitionBytes);
     }
-    add_record(batch_, key, partial, partition);
-    ++partials_;
+    const auto write = [&](const Partial& piece) {
+      add_record(batch_, key, piece, partition);
+      ++partials_;
+    };
+    if constexpr (requires { Fold::cut(partial, write); }) {
+      Fold::cut(partial, write);
+    } else {
+      write(partial);
+    }
   }
 
   Task& task_;

@@ -213,31 +213,4 @@ class FileSink {
   std::uint64_t rows_ = 0;
 };
 
-/// The same for rows that come sorted by their folder, so that one file is open at a time.
-template <class T, class Format>
-class FolderSink {
- public:
-  FolderSink(Task& task, OutputId output, Format format) : task_(task), output_(output), format_(std::move(format)) {}
-
-  void add(const std::pair<std::string_view, T>& row) {
-    if (row.first != part_.folder) {
-      close();
-      part_.folder = row.first;
-      sink_ = std::make_unique<FileSink<T, Format>>(task_, output_, format_);
-    }
-    sink_->add(row.second);
-  }
-  void settle() {}
-  void close() {
-    if (sink_) std::exchange(sink_, nullptr)->close();
-  }
-
- private:
-  Task& task_;
-  OutputId output_;
-  Format format_;
-  OutputPart& part_ = task_.output_part(output_);
-  std::unique_ptr<FileSink<T, Format>> sink_;
-};
-
 }  // namespace mr::detail

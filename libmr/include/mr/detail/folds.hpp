@@ -3,6 +3,7 @@
 ///     Partial start(const V&);
 ///     Added add(Partial&, const V&);
 ///     auto total(partials);  // Of all of a group's partials, in their order. Valid until the next call.
+///     void cut(const Partial&, write);  // Optional: writes a large one as several.
 #pragma once
 
 #include <mr/detail/compare.hpp>
@@ -143,20 +144,37 @@ class TopFold {
 
   TopFold(std::size_t count, ScoreOf score_of) : count_(count), score_of_(std::move(score_of)) {}
 
-  Partial start(const V& value) { return Partial(std::min<std::size_t>(count_, 1), hold(value)); }
+  Partial start(const V& value) {
+    constexpr std::size_t kFewBytes = 64;
+    Partial best;
+    best.reserve(std::min(2 * count_, kFewBytes / sizeof(Held)));
+    add(best, value);
+    return best;
+  }
 
   Added add(Partial& best, const V& value) {
-    // A partial becomes one record, which must not be large.
-    constexpr std::size_t kLongest = 1024;
-    if (best.size() == kLongest && count_ > kLongest / 2) return Added::no_room;
-    return admit(best, value);
+    if (best.size() >= count_ && (best.empty() || !beats(value, view(best[count_ - 1])))) return Added::no_change;
+    best.push_back(hold(value));
+    if (best.size() == count_ || best.size() / 2 == count_) trim(best);
+    return Added::changed;
+  }
+
+  /// So that no record is much larger than a value.
+  static void cut(const Partial& best, const auto& write) {
+    constexpr std::size_t kRecordBytes = 8 << 10;
+    if (encoded_bound<Role::value>(best) <= kRecordBytes) return write(best);
+    for (auto first = best.begin(), end = first; first != best.end(); first = end) {
+      std::size_t bytes = encoded_bound<Role::value>(*end++);
+      while (end != best.end() && (bytes += encoded_bound<Role::value>(*end)) < kRecordBytes) ++end;
+      write(Partial(first, end));
+    }
   }
 
   template <class Partials>
   std::vector<V> total(Partials& partials) {
     best_.clear();
     for (const Partial& partial : partials) {
-      for (const Held& held : partial) admit(best_, view(held));
+      for (const Held& held : partial) add(best_, view(held));
     }
     trim(best_);
     std::vector<V> values;
@@ -166,13 +184,6 @@ class TopFold {
   }
 
  private:
-  Added admit(Partial& best, const V& value) {
-    if (best.size() >= count_ && (best.empty() || !beats(value, view(best[count_ - 1])))) return Added::no_change;
-    best.push_back(hold(value));
-    if (best.size() == count_ || best.size() / 2 == count_) trim(best);
-    return Added::changed;
-  }
-
   static decltype(auto) hold(const V& value) {
     if constexpr (kTraits<V>.borrows) {
       return encode_to_string<Role::value>(value);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <mr/compression.hpp>
-#include <mr/detail/byte_sink.hpp>
+#include <mr/detail/batch_writer.hpp>
 
 #include <memory>
 #include <optional>
@@ -32,8 +32,25 @@ class OutputPart {
 
   const std::uint32_t task;
   const std::uint32_t tasks;
-  const Compression compression;  ///< That of --compress.
-  std::string folder;             ///< For files that are created from now on.
+  const Compression compression;   ///< That of --compress.
+  std::string folder;              ///< For files that are created from now on.
+  std::size_t writers_memory = 0;  ///< About how much its writers would hold if all were open. Each adds its own.
+};
+
+/// Decides which of a task's folders have a file open while rows come. The rows of the others are written at the end.
+class OpenFolders {
+ public:
+  OpenFolders() = default;
+  OpenFolders(const OpenFolders&) = delete;
+  OpenFolders& operator=(const OpenFolders&) = delete;
+  virtual ~OpenFolders() = default;
+
+  /// Open folders are numbered from 0 as they first come. One that gets no number never will.
+  [[nodiscard]] virtual std::optional<std::size_t> number_of(std::string_view folder) = 0;
+  /// For the rows of such folders, each with its folder as the key.
+  [[nodiscard]] virtual BatchWriter& backlog() = 0;
+  /// Ends the backlog. Null if it is empty.
+  [[nodiscard]] virtual RecordStream* sorted_backlog() = 0;
 };
 
 }  // namespace mr::detail

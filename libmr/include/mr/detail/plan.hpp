@@ -108,6 +108,7 @@ struct Plan {
   std::map<std::pair<std::string, std::string>, std::string> display_names;
 
   std::vector<SideFileList> side_files{};
+  std::vector<OutputId> outputs_in_folders{};
   bool has_plain_part_names = false;
 
   NodeId add(Node node);

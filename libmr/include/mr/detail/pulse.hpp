@@ -22,6 +22,7 @@ class Pulse {
   /// True if there was a beat since the last call.
   [[nodiscard]] bool take_beat() { return has_beaten_.exchange(false, std::memory_order_relaxed); }
   void cancel() { is_cancelled_ = true; }
+  [[nodiscard]] bool is_cancelled() const { return is_cancelled_; }
 
   /// Of the log, the last kLogBytes are kept.
   void log(std::string_view text);

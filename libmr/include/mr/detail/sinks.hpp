@@ -1,4 +1,4 @@
-/// Where a fused chain ends: in other chains or in a shuffle. Those that end in a file are in file_writers.hpp.
+/// Where a fused chain ends: in other chains or in a shuffle. For files, see file_writers.hpp and folder_sink.hpp.
 #pragma once
 
 #include <mr/detail/encoding.hpp>
@@ -98,14 +98,6 @@ template <class K, class V>
 struct ValueUnderKey : KeyAndValue<K, V> {
   using Out = V;
   static Out read(const Record& record, DecodedText& text) { return decode<Role::value, V>(record.value(), text); }
-};
-
-template <class V>
-struct KeyAsView : KeyAndValue<std::string, V> {
-  using Out = std::pair<std::string_view, V>;
-  static Out read(const Record& record, DecodedText& text) {
-    return KeyAndValue<std::string_view, V>::read(record, text);
-  }
 };
 
 /// Rows that stay in upstream order.

@@ -92,6 +92,7 @@ class Task : public Scope {
   [[nodiscard]] virtual std::size_t table_bytes() const = 0;
   [[nodiscard]] virtual BatchWriter& shuffle_writer(ShuffleId shuffle) = 0;
   [[nodiscard]] virtual OutputPart& output_part(OutputId output) = 0;
+  [[nodiscard]] virtual std::unique_ptr<OpenFolders> open_folders(OutputId output) = 0;
 
   /// Ends a batch of input: operators finish the work that they put off. Throws if the attempt was cancelled.
   virtual void settle() = 0;

@@ -1,0 +1,74 @@
+#include "storage/spool.hpp"
+
+#include <boost/filesystem/operations.hpp>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <map>
+
+#include "storage/store.hpp"
+
+namespace mr::detail {
+namespace {
+
+namespace fs = boost::filesystem;
+
+/// A path such as /dev/stdin means another file in each process.
+void make_path_absolute(InputFile& file) {
+  if (is_in_s3(file.path)) return;
+  file.path = fs::absolute(file.path).string();
+  if (file.is_stream || !(file.path.starts_with("/dev/") || file.path.starts_with("/proc/"))) return;
+  boost::system::error_code nameless;
+  const fs::path real = fs::canonical(file.path, nameless);
+  file.is_stream = nameless.failed();
+  if (!nameless) file.path = real.string();
+}
+
+}  // namespace
+
+void read_stored(const InputFile& file, Pulse& pulse, const std::function<void(std::string_view)>& use) {
+  const std::unique_ptr<FileReader> reader = store_of(file.path).open(file, pulse, {.bytes = 24 << 20});
+  std::vector<char> buffer(256 << 10);
+  for (std::uint64_t at = 0; const std::size_t count = reader->read_at(at, buffer); at += count)
+    use({buffer.data(), count});
+}
+
+void copy_stored(const InputFile& file, Pulse& pulse, const File& copy) {
+  std::uint64_t size = 0;
+  read_stored(file, pulse,
+              [&](std::string_view bytes) { copy.write_at(std::exchange(size, size + bytes.size()), bytes); });
+}
+
+MakeSpool spool_in(const std::string& scratch_directory) {
+  return [scratch_directory] {
+    File file = File::anonymous(scratch_directory);
+    std::string path = fmt::format("/proc/{}/fd/{}", getpid(), file.descriptor());
+    return Spool{std::move(file), std::move(path)};
+  };
+}
+
+std::vector<Spool> prepare_inputs(std::vector<std::vector<InputFile>>& inputs, Readers readers,
+                                  const MakeSpool& make_spool, Pulse& pulse) {
+  std::map<std::pair<dev_t, ino_t>, std::vector<InputFile*>> streams;
+  for (std::vector<InputFile>& files : inputs) {
+    for (InputFile& file : files) {
+      if (readers == Readers::other_processes) make_path_absolute(file);
+      if (!file.is_stream) continue;
+      struct stat status {};
+      if (stat(file.path.c_str(), &status) != 0) fail_io(file.name, "read the input");
+      streams[{status.st_dev, status.st_ino}].push_back(&file);
+    }
+  }
+  std::vector<Spool> copies;
+  for (const auto& [identity, uses] : streams) {
+    if (uses.size() == 1 && readers == Readers::this_process) continue;
+    const Spool& copy = copies.emplace_back(make_spool());
+    copy_stored(*uses.front(), pulse, copy.file);
+    if (readers == Readers::other_processes) copy.file.sync();
+    for (InputFile* use : uses)
+      *use = {use->name, copy.path, use->compression, false, copy.file.version(), use->encoding, use->is_whole};
+  }
+  return copies;
+}
+
+}  // namespace mr::detail
