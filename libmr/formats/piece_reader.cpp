@@ -82,7 +82,9 @@ void check_start_of_text(FileSlice& file) {
   if (const Compression codec = compression_by_content(start); codec != Compression::none)
     throw Error(fmt::format("this is {} data, but not named {}.\nRename it, or decompress it.", codec_name(codec),
                             suffix_of(codec)));
-  if (start.starts_with(SequenceHeader::kMagic) || start.starts_with(kRecordFileMagic))
+  // A copy that was made as text has lost the magic's line end.
+  constexpr std::string_view kRecordFileStart = kRecordFileMagic.substr(0, kRecordFileMagic.find('\r'));
+  if (start.starts_with(SequenceHeader::kMagic) || start.starts_with(kRecordFileStart))
     throw Error("this is a SequenceFile or a record file, and the job reads text.\n`mr cat` prints it as text.");
   if (start.starts_with(kBom)) file.skip(kBom.size());
 }

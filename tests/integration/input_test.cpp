@@ -107,5 +107,10 @@ TEST_F(InputTest, AFileThatChangesUnderTheJobFailsIt) {
   EXPECT_THAT(message, HasSubstr("in: the file changed"));
 }
 
+TEST_F(InputTest, ARecordFileIsNoTextEvenIfItsLineEndsWereConverted) {
+  for (const char* start : {"\x89MRREC\r\nabc", "\x89MRREC\nabc"})
+    EXPECT_THAT(failure_of(start, copy_lines), HasSubstr("or a record file"));
+}
+
 }  // namespace
 }  // namespace mr::test
