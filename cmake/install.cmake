@@ -31,7 +31,7 @@ endif()
 # Laid out as here, so that the links between them hold.
 install(DIRECTORY docs packaging schemas starter TYPE DOC)
 install(DIRECTORY apps/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/apps)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)

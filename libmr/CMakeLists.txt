@@ -11,6 +11,6 @@ target_include_directories(mr_engine PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SO
 target_compile_definitions(mr_engine PRIVATE MR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mr_engine
   PUBLIC mr_headers Boost::filesystem fmt::fmt Threads::Threads
-  PRIVATE mr_schemas Boost::json OpenSSL::SSL mr_deps::bzip2 mr_deps::isal mr_deps::kj mr_deps::lz4 mr_deps::pugixml mr_deps::re2
-    mr_deps::simdjson mr_deps::snappy mr_deps::zstd ${CMAKE_DL_LIBS}
+  PRIVATE mr_schemas Boost::json OpenSSL::SSL mr_deps::bzip2 mr_deps::isal mr_deps::kj mr_deps::lz4 mr_deps::lzma
+    mr_deps::pugixml mr_deps::re2 mr_deps::simdjson mr_deps::snappy mr_deps::zstd ${CMAKE_DL_LIBS}
     "$<BUILD_INTERFACE:CLI11::CLI11;mr_deps::archive;mr_deps::curl;mr_deps::highway;mr_deps::xxhash>")

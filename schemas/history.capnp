@@ -18,6 +18,7 @@ struct Status {
   error @6 :Data;
   stages @7 :List(Stage);
   hints @8 :List(Data);
+  notes @9 :List(Data);  # What the readers of its input took on trust.
 
   enum State {
     running @0;

@@ -354,6 +354,7 @@ struct InputFile {
   encoding @6 :Data;  # Empty for UTF-8.
   isWhole @7 :Bool;
   contentSize @8 :UInt64;
+  isText @10 :Bool;  # Then its first bytes tell its codec, whatever its name says.
 }
 
 enum Compression {
@@ -364,6 +365,7 @@ enum Compression {
   lz4 @4;
   snappy @5;
   deflate @6;
+  xz @7;
 }
 
 struct JobSpec {
@@ -523,6 +525,19 @@ struct AttemptReport {
   log @9 :Data;
   status @10 :Data;
   peakMemory @11 :UInt64;  # Of the worker's pool.
+  findings @12 :Findings;
+
+  struct Findings {
+    # What its readers took on trust.
+
+    headers @0 :List(Header);  # CSV rows that were taken for such although no names said so.
+    absentMembers @1 :List(Data);  # Asked for, and in no line of JSON that it read.
+
+    struct Header {
+      row @0 :Data;
+      file @1 :Data;
+    }
+  }
 
   struct WrittenFile {
     output @0 :UInt32;

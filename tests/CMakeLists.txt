@@ -54,6 +54,10 @@ endforeach()
 add_library(no_mistakes OBJECT ${mistakes})
 target_link_libraries(no_mistakes PRIVATE mr_headers)
 
+add_test(NAME FieldByField COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}/libmr/include
+  -I${Boost_INCLUDE_DIRS} ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/field_by_field.cpp)
+set_tests_properties(FieldByField PROPERTIES LABELS compile)
+
 add_test(NAME DocSamples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/doc_samples/compile.py ${CMAKE_CXX_COMPILER}
   -I${PROJECT_SOURCE_DIR}/libmr/include -I${PROJECT_SOURCE_DIR}/testing/include -I${Boost_INCLUDE_DIRS})
 set_tests_properties(DocSamples PROPERTIES LABELS compile)

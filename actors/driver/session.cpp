@@ -65,8 +65,12 @@ struct Session::State {
     Result result{monitor.id(), runner.run(job, monitor)};
     result.elapsed = std::chrono::steady_clock::now() - start;
     if (options.counters_file) write_counters(*options.counters_file, result.counters);
+    if (options.quiet) return result;
     // A job that writes no files is a step of a driver program, which speaks for itself.
-    if (options.quiet || job.plan().outputs.empty()) return result;
+    if (job.plan().outputs.empty()) {
+      report(monitor.with_record([](const JobRecord& record) { return notes_of(record.status); }));
+      return result;
+    }
     if (const std::int64_t skipped = result.counters.get(Builtin::MAP_SKIPPED_RECORDS); skipped != 0)
       report(fmt::format("Note: skipped {} bad records, which are listed in {}/{}.\n", skipped,
                          job.plan().outputs.front(), kRejectsFolder));
@@ -93,7 +97,10 @@ struct Session::State {
   JobRunner runner{options};
 };
 
-Session::Session(Options options) : state_(std::make_unique<State>(std::move(options))) {}
+Session::Session(Options options) {
+  reserve_standard_descriptors();
+  state_ = std::make_unique<State>(std::move(options));
+}
 
 Session::~Session() {
   for (const State::Started& job : state_->started) {

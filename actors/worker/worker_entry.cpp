@@ -74,6 +74,7 @@ void serve_connection(Self& self, std::unique_ptr<TlsStream> stream, Worker& wor
 }  // namespace actors
 
 void init(int argc, const char* const* argv, std::vector<NamedJob> jobs) {
+  detail::reserve_standard_descriptors();
   actors::register_jobs(std::move(jobs));
   if (argc == 2 && argv[1] == actors::kWorkerFlag) actors::run_worker_process();
   if (argc == 2 && argv[1] == actors::kStepNodeFlag) actors::run_step_node();

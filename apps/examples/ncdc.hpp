@@ -22,7 +22,7 @@ class WeatherRecord {
   static bool is_blank(std::string_view line) { return line.find_first_not_of(" \t") == std::string_view::npos; }
 
   explicit WeatherRecord(std::string_view line) : line_(line) {
-    if (line.size() < 93) throw mr::Error("a weather record has at least 93 characters, and this line is shorter.");
+    if (line.size() < 93) throw mr::BadRecord("a weather record has at least 93 characters, and this line is shorter.");
   }
 
   [[nodiscard]] StationId station() const { return {line_.substr(4, 6), line_.substr(10, 5)}; }

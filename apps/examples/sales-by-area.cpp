@@ -107,6 +107,7 @@ template <>
 struct mr::Codec<Label> {
   static std::string_view encode(const Label& label) { return label.text(); }
   static Label decode(std::string_view text) { return Label(text); }
+  static std::string_view print(const Label& label) { return label.text(); }
 };
 
 // area/model, total: shorter labels first, compared without making a Label.

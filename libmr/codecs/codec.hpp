@@ -10,14 +10,16 @@
 
 namespace mr::detail {
 
+/// Of the frames of the lz4 program.
+inline constexpr std::string_view kLz4Magic = "\x04\x22\x4D\x18";
+
 std::string_view codec_name(Compression codec);
 /// With its dot; empty for none.
 std::string_view suffix_of(Compression codec);
 /// Throws Error for the suffix of a codec that libmr lacks.
 Compression compression_of_file(const std::string& path);
-/// The codec whose data begins so, among those that say what they are.
-Compression compression_by_content(std::string_view start);
 
+/// Throws UsageError for one that Hadoop lacks.
 std::string hadoop_class_of(Compression codec);
 /// Throws Error for one that libmr lacks.
 Compression compression_of_class(std::string_view name);
@@ -38,6 +40,8 @@ class Decompressor {
   [[nodiscard]] virtual std::size_t input_wanted() const { return 1; }
   /// Takes what it can from the front of `in`, and fills `out` from its front.
   virtual State step(std::string_view& in, std::span<char>& out) = 0;
+  /// How much of what it has given out it may keep, where the data chooses that. Only so much memory is touched.
+  [[nodiscard]] virtual std::size_t window() const { return 0; }
 };
 
 std::unique_ptr<Decompressor> make_decompressor(Compression codec);

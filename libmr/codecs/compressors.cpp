@@ -1,6 +1,7 @@
 #include <bzlib.h>
 #include <isa-l/igzip_lib.h>
 #include <lz4.h>
+#include <lzma.h>
 #include <mr/detail/bytes.hpp>
 #include <mr/error.hpp>
 #include <snappy.h>
@@ -111,6 +112,33 @@ class Zstd final : public Compressor {
   std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context_{ZSTD_createCCtx(), ZSTD_freeCCtx};
 };
 
+class XzWriter final : public Compressor {
+ public:
+  ~XzWriter() override { lzma_end(&stream_); }
+
+  void write(std::string_view plain, bool is_last, std::string& stored) override {
+    // The usual level takes 94 MiB, and this one 9.
+    constexpr std::uint32_t kLevel = 1;
+    if (std::exchange(is_at_start_, is_last) && lzma_easy_encoder(&stream_, kLevel, LZMA_CHECK_CRC64) != LZMA_OK)
+      throw std::bad_alloc();
+    if (plain.empty() && !is_last) return;
+    stream_.next_in = reinterpret_cast<const std::uint8_t*>(plain.data());
+    stream_.avail_in = plain.size();
+    append_until(stored, plain.size(), [&](std::span<char>& room) {
+      stream_.next_out = reinterpret_cast<std::uint8_t*>(room.data());
+      stream_.avail_out = room.size();
+      const lzma_ret result = lzma_code(&stream_, is_last ? LZMA_FINISH : LZMA_RUN);
+      check_compressed(result == LZMA_OK || result == LZMA_STREAM_END);
+      room = room.last(stream_.avail_out);
+      return is_last ? result == LZMA_STREAM_END : stream_.avail_in == 0;
+    });
+  }
+
+ private:
+  lzma_stream stream_{};
+  bool is_at_start_ = true;
+};
+
 /// Hadoop's frames, of one chunk each.
 class FrameWriter final : public Compressor {
  public:
@@ -152,6 +180,7 @@ std::unique_ptr<Compressor> make_compressor(Compression codec) {
     case Compression::zstd: return std::make_unique<Zstd>();
     case Compression::lz4:
     case Compression::snappy: return std::make_unique<FrameWriter>(codec);
+    case Compression::xz: return std::make_unique<XzWriter>();
     case Compression::none: break;
   }
   return nullptr;
@@ -159,6 +188,7 @@ std::unique_ptr<Compressor> make_compressor(Compression codec) {
 
 std::size_t compressor_bytes(Compression codec) {
   if (codec == Compression::none) return 0;
+  if (codec == Compression::xz) return 10 << 20;
   return codec == Compression::bzip2 ? 8 << 20 : codec == Compression::zstd ? 4 << 20 : 1 << 20;
 }
 

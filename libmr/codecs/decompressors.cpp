@@ -3,6 +3,7 @@
 #include <isa-l/igzip_lib.h>
 #include <lz4.h>
 #include <lz4frame.h>
+#include <lzma.h>
 #include <mr/detail/bytes.hpp>
 #include <mr/error.hpp>
 #include <snappy.h>
@@ -97,7 +98,9 @@ class Unzstd final : public Decompressor {
   void restart() override {
     if (!context_) throw std::bad_alloc();
     ZSTD_DCtx_reset(context_.get(), ZSTD_reset_session_only);
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
   }
+  [[nodiscard]] std::size_t window() const override { return ZSTD_sizeof_DCtx(context_.get()); }
 
   State step(std::string_view& in, std::span<char>& out) override {
     ZSTD_inBuffer from{in.data(), in.size(), 0};
@@ -112,6 +115,32 @@ class Unzstd final : public Decompressor {
 
  private:
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+};
+
+class Unxz final : public Decompressor {
+ public:
+  ~Unxz() override { lzma_end(&stream_); }
+
+  void restart() override {
+    if (lzma_stream_decoder(&stream_, UINT64_MAX, 0) != LZMA_OK) throw std::bad_alloc();
+  }
+  [[nodiscard]] std::size_t window() const override { return lzma_memusage(&stream_); }
+
+  State step(std::string_view& in, std::span<char>& out) override {
+    stream_.next_in = reinterpret_cast<const std::uint8_t*>(in.data());
+    stream_.avail_in = in.size();
+    stream_.next_out = reinterpret_cast<std::uint8_t*>(out.data());
+    stream_.avail_out = out.size();
+    const lzma_ret result = lzma_code(&stream_, LZMA_RUN);
+    if (result == LZMA_MEM_ERROR) throw std::bad_alloc();
+    if (result != LZMA_OK && result != LZMA_STREAM_END && result != LZMA_BUF_ERROR) fail_damaged(Compression::xz);
+    in.remove_prefix(in.size() - stream_.avail_in);
+    out = out.last(stream_.avail_out);
+    return result == LZMA_STREAM_END ? State::ended : State::within_stream;
+  }
+
+ private:
+  lzma_stream stream_{};
 };
 
 /// Hadoop's frames: a plain length, and then chunks, each with its stored length, until that is reached.
@@ -185,7 +214,7 @@ class Unlz4 final : public Decompressor {
   [[nodiscard]] std::size_t input_wanted() const override { return hadoop_.input_wanted(); }
 
   State step(std::string_view& in, std::span<char>& out) override {
-    if (!is_standard_) is_standard_ = compression_by_content(in) == Compression::lz4;
+    if (!is_standard_) is_standard_ = in.starts_with(kLz4Magic);
     if (!*is_standard_) return hadoop_.step(in, out);
     if (context_ == nullptr && LZ4F_isError(LZ4F_createDecompressionContext(&context_, LZ4F_VERSION)) != 0)
       throw std::bad_alloc();
@@ -214,6 +243,7 @@ std::unique_ptr<Decompressor> make_decompressor(Compression codec) {
     case Compression::zstd: return std::make_unique<Unzstd>();
     case Compression::lz4: return std::make_unique<Unlz4>();
     case Compression::snappy: return std::make_unique<FrameReader>(codec);
+    case Compression::xz: return std::make_unique<Unxz>();
     case Compression::none: break;
   }
   return nullptr;

@@ -14,17 +14,17 @@ struct CodecNames {
   std::string_view name;
   std::string_view suffix;
   std::string_view hadoop_class;
-  std::string_view magic;
 };
 
 /// In the order of the enum.
-constexpr std::array<CodecNames, 7> kCodecs{{{Compression::none, "none", "", "", ""},
-                                             {Compression::gzip, "gzip", ".gz", "GzipCodec", "\x1F\x8B\x08"},
-                                             {Compression::bzip2, "bzip2", ".bz2", "BZip2Codec", "BZh91AY&SY"},
-                                             {Compression::zstd, "zstd", ".zst", "ZStandardCodec", "\x28\xB5\x2F\xFD"},
-                                             {Compression::lz4, "lz4", ".lz4", "Lz4Codec", "\x04\x22\x4D\x18"},
-                                             {Compression::snappy, "snappy", ".snappy", "SnappyCodec", ""},
-                                             {Compression::deflate, "deflate", ".deflate", "DefaultCodec", ""}}};
+constexpr std::array<CodecNames, 8> kCodecs{{{Compression::none, "none", "", ""},
+                                             {Compression::gzip, "gzip", ".gz", "GzipCodec"},
+                                             {Compression::bzip2, "bzip2", ".bz2", "BZip2Codec"},
+                                             {Compression::zstd, "zstd", ".zst", "ZStandardCodec"},
+                                             {Compression::lz4, "lz4", ".lz4", "Lz4Codec"},
+                                             {Compression::snappy, "snappy", ".snappy", "SnappyCodec"},
+                                             {Compression::deflate, "deflate", ".deflate", "DefaultCodec"},
+                                             {Compression::xz, "xz", ".xz", ""}}};
 constexpr std::string_view kCodecPackage = "org.apache.hadoop.io.compress.";
 
 const CodecNames& names_of(Compression codec) { return kCodecs.at(static_cast<std::size_t>(codec)); }
@@ -41,7 +41,7 @@ Compression compression_named(std::string_view name) {
   const Compression codec =
       first_codec([&](const CodecNames& names) { return name == names.name || name == names.suffix.substr(1); });
   if (codec == Compression::none && name != "none")
-    throw UsageError("a codec is gzip, bzip2, zstd, lz4, snappy, deflate or none.");
+    throw UsageError("a codec is gzip, bzip2, zstd, lz4, snappy, deflate, xz or none.");
   return codec;
 }
 
@@ -50,11 +50,13 @@ namespace detail {
 std::string_view codec_name(Compression codec) { return names_of(codec).name; }
 std::string_view suffix_of(Compression codec) { return names_of(codec).suffix; }
 std::string hadoop_class_of(Compression codec) {
+  if (names_of(codec).hadoop_class.empty())
+    throw UsageError(fmt::format("Hadoop has no codec {}, so its files cannot be written with it.", codec_name(codec)));
   return std::string(kCodecPackage).append(names_of(codec).hadoop_class);
 }
 
 Compression compression_of_file(const std::string& path) {
-  for (const std::string_view suffix : {".xz", ".zip", ".lzo", ".7z"}) {
+  for (const std::string_view suffix : {".zip", ".lzo", ".7z", ".br"}) {
     if (path.ends_with(suffix))
       throw Error(
           fmt::format("{}: libmr does not read {} files.\nDecompress it, or pipe it in as /dev/stdin.", path, suffix));
@@ -62,13 +64,10 @@ Compression compression_of_file(const std::string& path) {
   return first_codec([&](const CodecNames& names) { return path.ends_with(names.suffix); });
 }
 
-Compression compression_by_content(std::string_view start) {
-  return first_codec([&](const CodecNames& names) { return !names.magic.empty() && start.starts_with(names.magic); });
-}
-
 Compression compression_of_class(std::string_view name) {
   if (name == std::string(kCodecPackage) + "DeflateCodec") return Compression::deflate;
-  const Compression codec = first_codec([&](const CodecNames& names) { return name == hadoop_class_of(names.codec); });
+  const Compression codec = first_codec(
+      [&](const CodecNames& names) { return !names.hadoop_class.empty() && name == hadoop_class_of(names.codec); });
   if (codec == Compression::none) throw Error(fmt::format("libmr does not have the codec {:?}.", name));
   return codec;
 }

@@ -8,7 +8,7 @@ namespace mr::detail {
 
 /// The built-in counters of one attempt or of many.
 struct Tally {
-  static constexpr std::size_t kSize = static_cast<std::size_t>(Builtin::SPECULATIVE_ATTEMPTS) + 1;
+  static constexpr std::size_t kSize = static_cast<std::size_t>(Builtin::FORMULA_CELLS_GUARDED) + 1;
 
   std::uint64_t& operator[](Builtin counter) { return values[static_cast<std::size_t>(counter)]; }
   std::uint64_t operator[](Builtin counter) const { return values[static_cast<std::size_t>(counter)]; }

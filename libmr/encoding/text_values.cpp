@@ -1,8 +1,8 @@
 /// The parts of parsing and printing values that need no template.
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
-#include <mr/detail/folds.hpp>
 #include <mr/detail/parse.hpp>
+#include <mr/detail/sum_folds.hpp>
 #include <mr/detail/text_format.hpp>
 #include <mr/error.hpp>
 
@@ -51,8 +51,25 @@ bool parse_bool(std::string_view text, bool& value) {
   return value || text == "0" || boost::iequals(text, "false");
 }
 
+std::optional<std::string> whole_number_in(std::string_view text) {
+  constexpr int kMostDigits = 20;
+  const std::size_t exponent_at = std::min(text.find_first_of("eE"), text.size());
+  std::int16_t exponent = 0;
+  if (exponent_at != text.size() && !parse_with_library(text.substr(exponent_at + 1), exponent)) return std::nullopt;
+  const std::size_t sign = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
+  std::string digits(text.substr(sign, exponent_at - sign));
+  const std::size_t point = std::min(digits.find('.'), digits.size());
+  digits.erase(point, 1);
+  if (point == 0 || digits.find_first_not_of("0123456789") != std::string::npos) return std::nullopt;
+  const std::int64_t whole = std::max<std::int64_t>(static_cast<std::int64_t>(point) + exponent, 0);
+  if (exponent > kMostDigits || digits.find_first_not_of('0', static_cast<std::size_t>(whole)) != std::string::npos)
+    return std::nullopt;
+  digits.resize(static_cast<std::size_t>(whole), '0');
+  return std::string(text.substr(0, sign)) + '0' + digits;
+}
+
 void fail_to_parse(std::string_view text, const std::string& expected) {
-  throw Error(fmt::format("{} is not {}.", in_quotes(text), expected));
+  throw BadRecord(fmt::format("{} is not {}.", in_quotes(text), expected));
 }
 
 void fail_sum_overflow(WideSum sum, std::size_t bits, bool is_signed) {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "codecs/codec.hpp"
+#include "formats/content.hpp"
 
 namespace mr::detail {
 namespace {
@@ -43,8 +44,8 @@ class Intake {
 
 class DecompressedBytes final : public ByteReader {
  public:
-  DecompressedBytes(ByteReader& stored, Compression codec)
-      : in_(stored), codec_(codec), streams_(make_decompressor(codec)) {}
+  DecompressedBytes(ByteReader& stored, Compression codec, std::atomic<std::size_t>& window)
+      : in_(stored), codec_(codec), streams_(make_decompressor(codec)), window_(window) {}
 
   std::size_t read(std::span<char> into) override {
     std::span<char> out = into;
@@ -58,17 +59,19 @@ class DecompressedBytes final : public ByteReader {
           streams_->input_wanted() == wanted)
         throw Error(fmt::format("the {} data ends early: the file is truncated.", codec_name(codec_)));
     }
+    given_ += into.size() - out.size();
+    window_ = std::min(given_, streams_->window());
     return into.size() - out.size();
   }
 
  private:
   using State = Decompressor::State;
 
-  /// False if the file has ended, apart from the zeros that tapes and tar pad gzip data with.
+  /// False if the file has ended, apart from the zeros that gzip and xz data may be padded with.
   bool start_stream() {
     const bool is_first = !std::exchange(has_started_, true);
-    while (!is_first && codec_ == Compression::gzip && in_.top_up(1) && in_.bytes.front() == 0)
-      in_.bytes.remove_prefix(1);
+    const bool may_be_padded = codec_ == Compression::gzip || codec_ == Compression::xz;
+    while (!is_first && may_be_padded && in_.top_up(1) && in_.bytes.front() == 0) in_.bytes.remove_prefix(1);
     if (!in_.top_up(1) && !is_first) return false;
     if (!is_first && codec_ == Compression::gzip && in_.bytes.front() != '\x1F')
       throw Error("other data follows the gzip data.");
@@ -80,6 +83,8 @@ class DecompressedBytes final : public ByteReader {
   Intake in_;
   Compression codec_;
   std::unique_ptr<Decompressor> streams_;
+  std::atomic<std::size_t>& window_;
+  std::size_t given_ = 0;
   State state_ = State::ended;
   bool has_started_ = false;
 };
@@ -182,13 +187,27 @@ StoredBytes::StoredBytes(const InputFile& input, Pulse& pulse, ReadAhead ahead)
 
 std::size_t StoredBytes::read(std::span<char> into) {
   pulse_.check();
-  const std::size_t count = file_->read_at(offset, into);
+  const bool is_in_start = offset < start_.size();
+  const std::size_t count = is_in_start        ? start_.copy(into.data(), into.size(), offset)
+                            : is_all_in_start_ ? 0
+                                               : file_->read_at(offset, into);
   offset += count;
   return count;
 }
 
-std::unique_ptr<ByteReader> decompressed(ByteReader& stored, Compression codec) {
-  return std::make_unique<DecompressedBytes>(stored, codec);
+Compression StoredBytes::sniff_codec(Compression by_name) {
+  std::array<char, kTellingBytes> bytes{};
+  while (start_.size() < bytes.size() && !is_all_in_start_) {
+    const std::size_t count = file_->read_at(start_.size(), std::span(bytes).subspan(start_.size()));
+    start_.append(bytes.data() + start_.size(), count);
+    is_all_in_start_ = count == 0;
+  }
+  const Compression by_content = compression_by_content(start_);
+  return by_content == Compression::none ? by_name : by_content;
+}
+
+std::unique_ptr<ByteReader> decompressed(ByteReader& stored, Compression codec, std::atomic<std::size_t>& window) {
+  return std::make_unique<DecompressedBytes>(stored, codec, window);
 }
 std::unique_ptr<ByteReader> as_utf8(ByteReader& text, const std::string& encoding) {
   return std::make_unique<RecodedBytes>(text, encoding);

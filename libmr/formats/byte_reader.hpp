@@ -25,6 +25,9 @@ class StoredBytes final : public ByteReader {
 
   std::size_t read(std::span<char> into) override;
 
+  /// The codec that its first bytes tell, or else `by_name`. They are kept, so that a pipe loses nothing.
+  [[nodiscard]] Compression sniff_codec(Compression by_name);
+
   /// Throws if the file is not the one that the job began with.
   void check_unchanged() const { file_->check_unchanged(); }
 
@@ -33,10 +36,12 @@ class StoredBytes final : public ByteReader {
  private:
   std::unique_ptr<FileReader> file_;
   Pulse& pulse_;
+  std::string start_;
+  bool is_all_in_start_ = false;
 };
 
-/// Reads all the streams that follow each other in `stored`.
-std::unique_ptr<ByteReader> decompressed(ByteReader& stored, Compression codec);
+/// Reads all the streams that follow each other in `stored`. It keeps `window` at the memory that its codec has filled.
+std::unique_ptr<ByteReader> decompressed(ByteReader& stored, Compression codec, std::atomic<std::size_t>& window);
 
 /// Throws UsageError if iconv does not know the encoding.
 std::unique_ptr<ByteReader> as_utf8(ByteReader& text, const std::string& encoding);

@@ -1,10 +1,13 @@
 #include "formats/file_cursor.hpp"
 
+#include <fmt/core.h>
 #include <mr/detail/bytes.hpp>
 
 #include <algorithm>
 #include <cstring>
 #include <utility>
+
+#include "codecs/codec.hpp"
 
 std::optional<std::string_view> mr::FileSlice::read_line() {
   std::string_view bytes = peek(1);
@@ -26,20 +29,44 @@ constexpr std::size_t kReadBytes = 256 << 10;  // Stays in the second-level cach
 
 }  // namespace
 
-FileCursor::FileCursor(const Segment& segment, TaskMemory& memory, Pulse& pulse)
-    : segment_(segment),
+FileCursor::FileCursor(Segment segment, TaskMemory& memory, Pulse& pulse)
+    : segment_(std::move(segment)),
       memory_(memory),
-      stored_(segment.file, pulse,
-              {segment.file.is_plain() ? segment.end : Segment::kToTheEnd, memory.limits().slot_bytes / 8, &memory}),
+      stored_(file(), pulse,
+              {file().is_plain() ? segment_.end : Segment::kToTheEnd, memory.limits().slot_bytes / 8, &memory}),
       buffer_(memory.allocate(kReadBytes + kReadBytes / 4)),
       unread_(buffer_.view().substr(0, 0)) {
-  open_layers();
+  if (file().is_text) follow_content();
+  if (!is_at_end_) open_layers();
+}
+
+/// A file that turns out to be compressed was cut as if it were not, so its first segment takes all of it.
+void FileCursor::follow_content() {
+  const Compression codec = stored_.sniff_codec(file().compression);
+  if (std::exchange(segment_.file.compression, codec) == codec) return;
+  is_at_end_ = std::exchange(segment_.start, 0) != 0;
+  segment_.end = is_at_end_ ? 0 : Segment::kToTheEnd;
+}
+
+/// A long window counts as a large record does. The usual ones have to fit any budget.
+void FileCursor::admit_window() {
+  constexpr std::size_t kSmallWindow = 3 << 20;
+  constexpr std::size_t kUsualWindow = 16 << 20;
+  const std::size_t window = window_;
+  if (window <= kSmallWindow) return;
+  if (window > std::max(memory_.limits().budget / 2, kUsualWindow)) {
+    throw Error(
+        fmt::format("its {} data needs a window of over {} MiB, and may have half of --memory.\nRaise --memory, or "
+                    "compress it with a shorter window.",
+                    codec_name(file().compression), window >> 20));
+  }
+  memory_.admit_record(window);
 }
 
 void FileCursor::open_layers() {
   const InputFile& input = segment_.file;
   const auto last = [this]() -> ByteReader& { return layers_.empty() ? stored_ : *layers_.back(); };
-  if (input.compression != Compression::none) layers_.push_back(decompressed(last(), input.compression));
+  if (input.compression != Compression::none) layers_.push_back(decompressed(last(), input.compression, window_));
   if (!input.encoding.empty()) layers_.push_back(as_utf8(last(), input.encoding));
   // A thread that waited for a pipe could not be ended.
   if (!layers_.empty() && !input.is_stream && input.version.size > kReadBytes) layers_.push_back(read_ahead(last()));
@@ -92,6 +119,7 @@ void FileCursor::fill(std::size_t wanted) {
     unread_ = {buffer_.data(), size + count};
     buffer_.data()[unread_.size()] = 0;
     is_at_end_ = count == 0;
+    admit_window();
   }
 }
 

@@ -12,7 +12,7 @@ namespace mr::detail {
 /// by a zero, and padded.
 class FileCursor final : public FileSlice {
  public:
-  FileCursor(const Segment& segment, TaskMemory& memory, Pulse& pulse);
+  FileCursor(Segment segment, TaskMemory& memory, Pulse& pulse);
   ~FileCursor() override { close_layers(); }
 
   [[nodiscard]] const std::string& name() const override { return segment_.file.name; }
@@ -55,13 +55,16 @@ class FileCursor final : public FileSlice {
   [[nodiscard]] std::uint64_t finish() const;
 
  private:
+  void follow_content();
+  void admit_window();
   void open_layers();
   void close_layers();
   void fill(std::size_t wanted);
 
-  const Segment& segment_;
+  Segment segment_;
   TaskMemory& memory_;
   StoredBytes stored_;
+  std::atomic<std::size_t> window_ = 0;              ///< The decompressor's.
   std::vector<std::unique_ptr<ByteReader>> layers_;  ///< Each reads the one before it.
   Buffer buffer_;
   std::string_view unread_;

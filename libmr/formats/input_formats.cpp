@@ -2,7 +2,7 @@
 #include <mr/error.hpp>
 #include <mr/input_formats.hpp>
 
-#include "formats/piece_reader.hpp"
+#include "formats/content.hpp"
 
 namespace mr {
 namespace {

@@ -6,10 +6,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "codecs/codec.hpp"
-#include "formats/hadoop/sequence_header.hpp"
+#include "formats/content.hpp"
 #include "formats/lone_task.hpp"
-#include "formats/records/record_reader.hpp"
 #include "formats/scan.hpp"
 
 namespace mr::detail {
@@ -45,18 +43,6 @@ std::uint64_t count_lines_before(const InputFile& file, std::uint64_t end) {
   return lines;
 }
 
-/// Without a byte order mark, UTF-16 of Latin text has a zero in every other byte.
-bool is_utf16(std::string_view start) {
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) return true;
-  const auto alternates = [&](std::size_t zeros) {
-    for (std::size_t i = 0; i < start.size(); ++i) {
-      if ((start[i] == 0) != (i % 2 == zeros)) return false;
-    }
-    return true;
-  };
-  return start.size() >= 6 && start.size() % 2 == 0 && (alternates(0) || alternates(1));
-}
-
 }  // namespace
 
 std::uint64_t count_lines(std::string_view text, char& previous) {
@@ -66,27 +52,6 @@ std::uint64_t count_lines(std::string_view text, char& previous) {
     previous = byte;
   }
   return lines;
-}
-
-void check_start_of_text(FileSlice& file) {
-  constexpr std::string_view kBom = "\xEF\xBB\xBF";
-  constexpr std::size_t kTelling = 12;
-  const std::string_view start = file.peek(kTelling).substr(0, kTelling);
-  if (is_utf16(start)) {
-    throw Error(
-        fmt::format("the file is UTF-16, and text is read as UTF-8.\nPass --encoding UTF-16{}, or save it as UTF-8.",
-                    start[0] == 0   ? "BE"
-                    : start[1] == 0 ? "LE"
-                                    : ""));
-  }
-  if (const Compression codec = compression_by_content(start); codec != Compression::none)
-    throw Error(fmt::format("this is {} data, but not named {}.\nRename it, or decompress it.", codec_name(codec),
-                            suffix_of(codec)));
-  // A copy that was made as text has lost the magic's line end.
-  constexpr std::string_view kRecordFileStart = kRecordFileMagic.substr(0, kRecordFileMagic.find('\r'));
-  if (start.starts_with(SequenceHeader::kMagic) || start.starts_with(kRecordFileStart))
-    throw Error("this is a SequenceFile or a record file, and the job reads text.\n`mr cat` prints it as text.");
-  if (start.starts_with(kBom)) file.skip(kBom.size());
 }
 
 PieceReader::PieceReader(const Split& split, TaskMemory& memory, Pulse& pulse)
@@ -143,7 +108,8 @@ std::string_view PieceReader::take_piece() {
 
 std::string_view PieceReader::extend_piece() {
   const std::size_t size = std::exchange(piece_, {}).size();
-  const std::size_t wanted = size + size / 2 + 1;
+  const std::size_t wanted =
+      size + std::min(size, std::max(cursor_->memory().limits().max_record, size) - size) / 2 + 1;
   const std::string_view text = cursor_->peek(wanted + 1);
   if (text.size() == size) return {};
   const std::size_t end = find_line_end(std::min(wanted, text.size()) - 1);

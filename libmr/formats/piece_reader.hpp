@@ -52,7 +52,4 @@ class PieceReader : public SegmentReader {
 /// last.
 std::uint64_t count_lines(std::string_view text, char& previous);
 
-/// Passes over a byte order mark. Throws Error if the file is plainly no UTF-8 text.
-void check_start_of_text(FileSlice& file);
-
 }  // namespace mr::detail

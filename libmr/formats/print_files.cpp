@@ -54,7 +54,8 @@ void print_file(const InputFile& file, bool facts_only, LoneTask& task, const Wr
     const std::string_view start = content.peek(kRecordFileMagic.size());
     const bool is_sequence = start.starts_with(SequenceHeader::kMagic);
     if (!is_sequence && !start.starts_with(kRecordFileMagic)) {
-      if (facts_only) return tell(fmt::format("text or other bytes, compression {}", codec_name(file.compression)));
+      if (facts_only)
+        return tell(fmt::format("text or other bytes, compression {}", codec_name(content.file().compression)));
       for (std::string_view text; !(text = content.peek(1)).empty(); content.skip(text.size())) write(text);
     } else if (file.is_stream) {
       throw Error("its format was told from its first bytes, which a pipe does not give twice.\nSave it as a file.");
@@ -81,7 +82,10 @@ void print_file(const InputFile& file, bool facts_only, LoneTask& task, const Wr
 
 void print_files(const std::vector<std::string>& patterns, bool facts_only, const Write& write) {
   LoneTask task;
-  for (const InputFile& file : list_input(patterns, Directories::or_folders)) print_file(file, facts_only, task, write);
+  for (InputFile& file : list_input(patterns, Directories::or_folders)) {
+    file.is_text = true;
+    print_file(file, facts_only, task, write);
+  }
 }
 
 }  // namespace mr::detail

@@ -32,8 +32,9 @@ struct LineEnd {
 
 struct CsvMark {
   char delimiter;
+  char quote;
   HWY_INLINE auto operator()(Vector bytes) const {
-    return hn::Or(LineEnd()(bytes), hn::Or(is(bytes, '"'), is(bytes, delimiter)));
+    return hn::Or(LineEnd()(bytes), hn::Or(is(bytes, quote), is(bytes, delimiter)));
   }
 };
 
@@ -77,8 +78,8 @@ HWY_INLINE std::size_t find_all(std::string_view text, Test test, std::uint32_t*
 
 std::size_t line_ends(std::string_view text, std::uint32_t* offsets) { return find_all<3>(text, LineEnd{}, offsets); }
 
-std::size_t csv_marks(std::string_view text, char delimiter, std::uint32_t* offsets) {
-  return find_all<kScanSlack>(text, CsvMark{delimiter}, offsets);
+std::size_t csv_marks(std::string_view text, char delimiter, char quote, std::uint32_t* offsets) {
+  return find_all<kScanSlack>(text, CsvMark{delimiter, quote}, offsets);
 }
 
 std::uint64_t spaces(const char* text) { return matches(text, Space{}); }

@@ -96,8 +96,9 @@ std::vector<Split> split_by_lines(const std::vector<InputFile>& files, std::uint
   if (count == 0) throw UsageError("a task has at least 1 line.");
   LoneTask task;
   std::vector<Split> splits;
-  for (const InputFile& file : files) {
+  for (InputFile file : files) {
     if (file.is_stream) throw UsageError(file.name + ": a pipe cannot be shared out by its lines.\nSave it as a file.");
+    file.compression = StoredBytes(file, task.pulse).sniff_codec(file.compression);
     const Split whole{{file}};
     LineReader reader(whole, task, task.pulse);
     std::uint64_t lines = 0;
@@ -123,13 +124,14 @@ std::vector<Split> split_by_lines(const std::vector<InputFile>& files, std::uint
 void estimate_content_size(InputFile& file) try {
   constexpr std::uint64_t kLeastToShare = 4 << 20;
   constexpr std::uint64_t kSample = 1 << 20;
-  // With bzip2, nearly all of the time would go into decompressing the same bytes.
+  // With bzip2 and xz, nearly all of the time would go into decompressing the same bytes.
   if (file.is_stream || file.compression == Compression::none || file.compression == Compression::bzip2 ||
-      !file.encoding.empty() || file.version.size < kLeastToShare)
+      file.compression == Compression::xz || !file.encoding.empty() || file.version.size < kLeastToShare)
     return;
   Pulse pulse;
   StoredBytes stored(file, pulse);
-  const std::unique_ptr<ByteReader> content = decompressed(stored, file.compression);
+  std::atomic<std::size_t> window = 0;
+  const std::unique_ptr<ByteReader> content = decompressed(stored, file.compression, window);
   std::string buffer(64 << 10, '\0');
   std::uint64_t size = 0;
   std::uint64_t sampled = 0;
@@ -137,6 +139,8 @@ void estimate_content_size(InputFile& file) try {
   for (std::size_t count = 1; count != 0 && stored.offset < kSample && size < 64 * kSample; size += count) {
     sampled = stored.offset;
     count = content->read(buffer);
+    // Each task would need a window of its own.
+    if (window > 4 * kSample) return;
   }
   file.content_size = static_cast<std::uint64_t>(static_cast<double>(file.version.size) * static_cast<double>(size) /
                                                  static_cast<double>(std::max<std::uint64_t>(sampled, 1)));

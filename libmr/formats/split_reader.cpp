@@ -2,7 +2,7 @@
 
 #include "formats/csv/csv_reader.hpp"
 #include "formats/hadoop/sequence_reader.hpp"
-#include "formats/json.hpp"
+#include "formats/json/json_reader.hpp"
 #include "formats/line_reader.hpp"
 #include "formats/records/record_reader.hpp"
 
@@ -22,7 +22,7 @@ Reader& SplitReader::open(Arguments&&... arguments) {
 BatchSource<std::string_view>& SplitReader::lines() { return open<LineReader>(); }
 CsvSource& SplitReader::csv(const CsvSchema& schema) { return open<CsvReader>(schema, *this); }
 JsonSource& SplitReader::json(const std::vector<std::string>& fields) {
-  return *(json_ = make_json_source(lines(), fields));
+  return *(json_ = make_json_source(lines(), fields, findings));
 }
 BatchSource<WritablePair>& SplitReader::sequence(WritableClasses classes) { return open<SequenceReader>(classes); }
 BatchSource<TextPair>& SplitReader::sequence_as(WritableAs form) {
@@ -32,7 +32,7 @@ BatchSource<std::string_view>& SplitReader::records(const std::string& type) { r
 FileSlice* SplitReader::next_slice() { return (reader_ ? *reader_ : open<SegmentReader>()).next_segment(); }
 
 void SplitReader::reject() {
-  if (!reject_ || is_past_skipping) throw;
+  if (!reject_) throw;
   reject_([this] { return place(); }, reader_->text(first_row + row));
 }
 

@@ -11,7 +11,7 @@ namespace mr::detail {
 /// Opens a split in the format that its parser asks for, and knows where the current row came from.
 class SplitReader final : public SplitFiles {
  public:
-  /// Called while handling the exception that a row caused, with its place and its text. Throws unless it is skipped.
+  /// Called while handling the BadRecord of a row, with its place and its text. Throws unless it is skipped.
   using Reject = std::function<void(const std::function<std::string()>&, const std::string&)>;
 
   /// Without `reject`, no row is skipped.

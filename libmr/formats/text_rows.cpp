@@ -36,29 +36,14 @@ void check_name_count(std::string_view owner, std::size_t names, std::size_t fie
   if (names != fields) throw UsageError(fmt::format("{} has {} names for rows of {} fields.", owner, names, fields));
 }
 
-CsvRowWriter::CsvRowWriter(char delimiter) : delimiter_(delimiter) {
-  if (std::isalnum(static_cast<unsigned char>(delimiter)) != 0 ||
-      std::string_view("\"\r\n+-.").find(delimiter) != std::string_view::npos)
-    throw UsageError("a CSV delimiter cannot be a quote, a line end, a letter or part of a number.");
-  for (const char special : {delimiter, '"', '\r', '\n'}) needs_quotes_[static_cast<unsigned char>(special)] = true;
-}
-
-void CsvRowWriter::write_text(ByteSink& out, std::string_view text) {
-  start_cell(out);
-  if (text.empty()) return;
-  ++filled_;
-  // Readers drop blanks around a cell.
-  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
-  if (!is_blank(text.front()) && !is_blank(text.back()) &&
-      std::ranges::none_of(text, [this](char c) { return needs_quotes_[static_cast<unsigned char>(c)]; }))
-    return out.append(text);
-  out.put('"');
-  for (std::size_t quote = 0; (quote = text.find('"')) != std::string_view::npos; text.remove_prefix(quote + 1)) {
-    out.append(text.substr(0, quote));
-    out.append("\"\"");
+void CheckedFields::check(std::string_view text) const {
+  for (const char special : refused) {
+    if (text.find(special) == std::string_view::npos) continue;
+    throw Error(
+        fmt::format("the field {} holds {}, so its row would read back as other {}.\nmr::CsvFormat, mr::JsonFormat and "
+                    "mr::RecordFormat can hold it. To write it as it is, pass -D text.verbatim=true.",
+                    in_quotes(text), special == '\t' ? "a tab" : "a line break", special == '\t' ? "fields" : "rows"));
   }
-  out.append(text);
-  out.put('"');
 }
 
 std::vector<std::string> json_member_starts(const std::vector<std::string>& names) {

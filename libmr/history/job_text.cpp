@@ -84,6 +84,7 @@ std::string totals_lines(const Counters& totals) {
   add("unmatched left rows", total(Builtin::JOIN_UNMATCHED_LEFT_ROWS), short_count);
   add("unmatched right rows", total(Builtin::JOIN_UNMATCHED_RIGHT_ROWS), short_count);
   add("header rows", total(Builtin::HEADER_ROWS_SKIPPED), short_count);
+  add("formula cells guarded", total(Builtin::FORMULA_CELLS_GUARDED), short_count);
   add("bad records", total(Builtin::MAP_SKIPPED_RECORDS), short_count);
   add("failed attempts", total(Builtin::NUM_FAILED_MAPS, Builtin::NUM_FAILED_REDUCES), short_count);
   add("lost workers", total(Builtin::LOST_WORKERS), short_count);
@@ -137,6 +138,12 @@ std::string_view name_of(JobState state) {
   return std::array{"running", "succeeded", "failed", "cancelled", "lost"}.at(static_cast<std::size_t>(state));
 }
 
+std::string notes_of(const JobStatus& status) {
+  std::string text;
+  for (const std::string& note : status.notes) text += fmt::format("Note: {}\n", printable(note));
+  return text;
+}
+
 std::string summary_of(const JobRecord& record, Length length) {
   constexpr std::array kStates{"has been running for", "succeeded in", "failed after", "was cancelled after",
                                "was lost after"};
@@ -148,6 +155,7 @@ std::string summary_of(const JobRecord& record, Length length) {
           user_counter_lines(record.counts, 8);
   for (const std::string& hint : std::span(status.hints).first(std::min(status.hints.size(), limit(2))))
     text += fmt::format("Hint: {}\n", printable(hint));
+  text += notes_of(status);
   if (!status.error.empty()) return text + fmt::format("Error: {}\n", printable(status.error));
   if (status.outputs.empty()) return text;
   return text + fmt::format("{} {}\n", status.state == JobState::succeeded ? "Wrote" : "Writing",

@@ -12,6 +12,8 @@ std::string_view name_of(JobState state);
 
 enum class Length { one_screen, full };
 
+std::string notes_of(const JobStatus& status);
+
 /// The id, the time, the stages, the counters that matter, any hints, and the output or the error.
 std::string summary_of(const JobRecord& record, Length length);
 

@@ -130,6 +130,10 @@ void Recorder::finish(WorkerId worker, const AttemptReport& report, Time now) {
 
 void Recorder::add_success(StageNotes& stage, const AttemptReport& report) {
   stage.tally += report.tally;
+  Findings& findings = stage.findings ? *stage.findings : stage.findings.emplace(report.findings);
+  for (const Findings::Header& header : report.findings.headers) findings.add_header(header);
+  std::erase_if(findings.absent_members,
+                [&](const std::string& name) { return std::ranges::count(report.findings.absent_members, name) == 0; });
   for (const ShuffleOutput& output : report.shuffles) {
     ShuffleSize& size = stage.written[output.shuffle];
     for (const RunSummary& run : output.runs) {
@@ -138,6 +142,22 @@ void Recorder::add_success(StageNotes& stage, const AttemptReport& report) {
     }
     add_hot_keys(hot_keys_[output.shuffle], output.hot_keys);
   }
+}
+
+std::vector<std::string> Recorder::notes() const {
+  std::vector<std::string> notes;
+  for (const StageNotes& stage : stages_) {
+    if (stage.status.state != StageStatus::State::done || !stage.findings) continue;
+    for (const auto& [row, file] : stage.findings->headers)
+      notes.push_back(fmt::format("the row {} of {} was taken for a header.", row, file));
+    if (stage.tally[Builtin::MAP_INPUT_RECORDS] == 0) continue;
+    for (const std::string& name : stage.findings->absent_members) {
+      const bool may_mean_a_path = !name.starts_with('/') && name.find('.') != std::string::npos;
+      notes.push_back(fmt::format("no line of JSON has the member {:?}, so its field was always unset.{}", name,
+                                  may_mean_a_path ? " A path is written as \"/user/id\"." : ""));
+    }
+  }
+  return notes;
 }
 
 void Recorder::end(const AttemptId& id, AttemptOutcome outcome, Time now) {

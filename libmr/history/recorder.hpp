@@ -30,6 +30,8 @@ class Recorder {
   [[nodiscard]] JobDetails details(Time now) const;
   /// For each stage, the file that is most of its input and cannot be cut; or empty.
   [[nodiscard]] std::vector<std::string> unsplittable_files() const;
+  /// Sentences on the findings of the stages that are done.
+  [[nodiscard]] std::vector<std::string> notes() const;
 
  private:
   struct Running {
@@ -48,6 +50,7 @@ class Recorder {
     /// By task, the last attempt that succeeded. A rerun adds nothing to the sums.
     std::vector<std::optional<std::size_t>> successes{};
     std::string unsplittable_file{};
+    std::optional<Findings> findings{};  ///< Of its tasks that have succeeded.
   };
 
   void open(StageNotes& stage, const TaskSpec& spec, const JobShape& shape, Time now);

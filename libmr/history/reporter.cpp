@@ -33,6 +33,7 @@ void Reporter::update_all() {
   monitor_.with_record([&](JobRecord& record) {
     record.status.stages = std::move(stages);
     record.status.hints = std::move(hints);
+    record.status.notes = recorder_.notes();
     record.counts.totals = std::move(totals);
     record.details = std::move(details);
   });

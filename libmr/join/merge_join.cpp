@@ -28,16 +28,14 @@ const Match* MergeJoin::next() {
 
     const SortedRecord* const other = sides_[kRight]->peek();
     if (head == nullptr && other == nullptr) return nullptr;
-    const int order = head == nullptr                                   ? 1
-                      : other == nullptr || rules_.is_null(head->key()) ? -1
-                                                                        : head->key().compare(other->key());
-    if (order == 0) {
+    const int order = head == nullptr ? 1 : other == nullptr ? -1 : head->key().compare(other->key());
+    if (order == 0 && !rules_.is_null(head->key())) {
       // Without the left's rows, the right's are kept as unmatched.
       if (rules_.on_match != OnMatch::right_rows) take_right_group();
       starts_group_ = true;
       continue;
     }
-    const std::size_t side = order < 0 ? kLeft : kRight;
+    const std::size_t side = order <= 0 ? kLeft : kRight;
     ++tally_[kUnmatchedRows[side]];
     if (rules_.keeps_unmatched[side]) return alone(side);
     sides_[side]->pop();

@@ -107,7 +107,7 @@ class JoinedStream final : public WrittenStream {
     const bool keeps = tree.kind != MergeTree::Kind::inner;
     return {tree.kind == MergeTree::Kind::overriding ? JoinRules::OnMatch::right_rows : JoinRules::OnMatch::pairs,
             {keeps, keeps},
-            tree.key_is_optional};
+            tree.holds_null};
   }
 
   bool write_next(ByteSink& out) override {

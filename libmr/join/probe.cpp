@@ -66,9 +66,8 @@ void Probe::flush() {
         const std::string_view held = BroadcastTable::key_of(entry);
         return held.size() == key.size() && common_prefix(held.data(), key.data(), 0, key.size()) == key.size();
       };
-      char* const entry = rules_.is_null(key)
-                              ? nullptr
-                              : BroadcastTable::Index::entry_at(lookup.index->find(lookup.slot, lookup.hash, has_key));
+      char* entry = BroadcastTable::Index::entry_at(lookup.index->find(lookup.slot, lookup.hash, has_key));
+      if (entry != nullptr && rules_.is_null(key)) entry = nullptr;
       if (entry != nullptr) table_->note_match(entry, lookup.hash);
       join(lookup.record, entry);
     }

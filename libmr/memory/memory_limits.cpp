@@ -36,10 +36,10 @@ void MemoryLimits::use_tiny_buffers() {
 
 void MemoryLimits::check_record(std::size_t size) const {
   if (size <= max_record) return;
-  throw Error(fmt::format("the record is longer than the limit of {} bytes, {}", max_record,
-                          max_record < kLargestRecord
-                              ? "an eighth of --memory.\nRaise --memory, or check that the input has line ends."
-                              : "the most that any --memory allows."));
+  throw RecordTooLong(fmt::format("the record is longer than the limit of {} bytes, {}", max_record,
+                                  max_record < kLargestRecord
+                                      ? "an eighth of --memory.\nRaise --memory, or check that the input has line ends."
+                                      : "the most that any --memory allows."));
 }
 
 }  // namespace mr::detail

@@ -1,10 +1,17 @@
 #pragma once
 
+#include <mr/error.hpp>
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
 namespace mr::detail {
+
+class RecordTooLong : public Error {
+ public:
+  using Error::Error;
+};
 
 /// How a worker's budget is divided. Half holds stored map output, and each slot has its own part of the rest, so
 /// a running task never waits for memory. The exception is a task with a large record: it borrows the store's half,
@@ -15,7 +22,7 @@ struct MemoryLimits {
   /// Makes small jobs behave as those do that are far larger than memory.
   void use_tiny_buffers();
 
-  /// Throws Error if a line of this size is over `max_record`.
+  /// Throws RecordTooLong if a line of this size is over `max_record`.
   void check_record(std::size_t size) const;
   /// The same for the bound on a record's encoding, which allows for every byte of a key to be escaped.
   void check_encoded_record(std::size_t bound) const {

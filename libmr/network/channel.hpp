@@ -21,7 +21,7 @@ struct Frame {
 class Channel {
  public:
   /// Goes up with every change to the messages.
-  static constexpr std::uint32_t kProtocolVersion = 2;
+  static constexpr std::uint32_t kProtocolVersion = 3;
   static constexpr std::size_t kMaxMessageBytes = 256 << 20;
   /// With room for the largest record.
   static constexpr std::size_t kMaxFrameBytes = (std::size_t{2} << 30) + kMaxMessageBytes;

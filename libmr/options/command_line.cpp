@@ -46,7 +46,7 @@ Options parse_command_line(int argc, const char* const* argv) {
       ->type_name("NAME");
   app.add_option_function<std::string>(
          "--compress", [&](const std::string& name) { options.compress = compression_named(name); },
-         "Compress the output: gzip, bzip2, zstd, lz4, snappy or deflate")
+         "Compress the output: gzip, bzip2, zstd, lz4, snappy, deflate or xz")
       ->type_name("CODEC");
   detail::add_count(app, "--max-bad-records", options.max_bad_records,
                     "Skip up to so many, and list them in OUTPUT/_rejects");

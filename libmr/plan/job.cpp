@@ -52,33 +52,6 @@ Dataset<std::pair<std::string_view, std::string_view>> Job::read_sequence_as(Inp
       });
 }
 
-CsvOptions Job::resolve(CsvOptions options, std::size_t fields) const {
-  if (const auto text = options.delimiter ? std::nullopt : config_.find("csv.delimiter"))
-    options.delimiter = text == "tab" || text == "\\t" ? '\t' : config_.require<char>("csv.delimiter");
-  if (std::string_view("\"\r\n\0", 4).find(options.delimiter.value_or(',')) != std::string_view::npos)
-    throw UsageError("a CSV delimiter cannot be a quote, a line end or a zero.");
-  if (!options.header) options.header = config_.find<bool>("csv.header");
-  if (!options.skip) options.skip = config_.find<std::uint32_t>("csv.skip");
-  constexpr std::uint32_t kMostSkipped = 1000;
-  if (options.skip > kMostSkipped)
-    throw UsageError(fmt::format("a CSV file may have up to {} rows to skip.", kMostSkipped));
-  if (!options.decimal) options.decimal = config_.find<char>("csv.decimal");
-  if (options.decimal.value_or('.') != '.' && options.decimal != ',')
-    throw UsageError("a decimal mark is a point or a comma.");
-  if (const auto order = options.date_order ? std::nullopt : config_.find("csv.date_order")) {
-    if (order != "ymd" && order != "dmy" && order != "mdy") throw UsageError("-D csv.date_order is ymd, dmy or mdy.");
-    options.date_order = order == "ymd" ? DateOrder::ymd : order == "dmy" ? DateOrder::dmy : DateOrder::mdy;
-  }
-  // The job knows what it calls a field, and its user what a file does.
-  for (std::string& name : options.columns) name = config_.get(fmt::format("csv.column.{}", name), name);
-  if (!options.columns.empty()) detail::check_name_count("CsvOptions::columns", options.columns.size(), fields);
-  if (!options.positions.empty() && (options.positions.size() != fields || !options.columns.empty() ||
-                                     std::ranges::count(options.positions, 0U) != 0))
-    throw UsageError(fmt::format(
-        "CsvOptions::positions takes the place of `columns`, with a number from 1 for each of the {} fields.", fields));
-  return options;
-}
-
 detail::ShuffleId Job::add_cached(const std::shared_ptr<const detail::KeptShuffle>& kept) {
   kept->check_ready();
   return plan_.add(detail::Shuffle{.partitions = kept->partitions, .earlier = kept});

@@ -26,6 +26,7 @@ std::vector<InputFile> files_of(const FileList& list, const std::optional<std::s
   std::vector<InputFile> files = list_input(list.input.patterns, directories_of(list));
   for (InputFile& file : files) {
     file.encoding = encoding;
+    file.is_text = is_text;
     file.is_whole = !list.is_splittable;
     if (may_share && is_text && list.is_splittable && files.size() <= kFewFiles) estimate_content_size(file);
   }

@@ -1,7 +1,9 @@
 #include "process/console.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -25,6 +27,15 @@ void write_to_console(std::string_view text, std::FILE* to) {
 }
 
 }  // namespace
+
+void reserve_standard_descriptors() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(number, F_GETFD) != -1) continue;
+    // Each gets the lowest free number. Unlike /dev/null, a socket cannot be opened again as an empty /dev/stdin.
+    if ((number == STDIN_FILENO ? socket(AF_UNIX, SOCK_STREAM, 0) : open("/dev/null", O_RDONLY)) == -1)
+      fail_io("/dev/null", "open");
+  }
+}
 
 void report(const std::string& text, std::FILE* to) {
   const std::scoped_lock lock(console_mutex);

@@ -6,6 +6,10 @@
 
 namespace mr::detail {
 
+/// Takes the numbers of stdin, stdout and stderr if they are closed, so that no file gets one of them and with it all
+/// that is printed. Using them still fails.
+void reserve_standard_descriptors();
+
 /// A stream that is closed or full, or that nobody reads any more, ends neither a job nor a node.
 void report(const std::string& text, std::FILE* to = stderr);
 

@@ -18,11 +18,13 @@ JobShape::JobShape(const Plan& plan, const Sources& sources, const Options& opti
       options_(options),
       capacity_(capacity),
       datasets_(datasets),
-      undecided_(broadcast_candidates(plan, sources.bytes, options.shape.join_strategy)) {
+      candidates_(broadcast_candidates(plan, sources.bytes, options.shape.join_strategy)) {
   std::vector<std::size_t> writers(plan.shuffles.size());
-  for (Stage& stage : stages_of(plan, live_sources(plan), undecided_)) {
+  std::vector<Stage> most = stages_of(plan, live_sources(plan), candidates_);
+  undecided_ = share_table_memory(plan, most, candidates_, capacity.limits.table_bytes);
+  for (Stage& stage : most) {
     for (const ShuffleId shuffle : stage.shuffles) ++writers[shuffle];
-    std::vector<ShuffleId> needs = needs_of(stage, plan, undecided_);
+    std::vector<ShuffleId> needs = needs_of(stage, plan, candidates_);
     stages_.push_back({std::move(stage), std::move(needs)});
   }
   for (ShuffleId id = 0; id < plan.shuffles.size(); ++id) {
@@ -39,7 +41,10 @@ JobShape::JobShape(const Plan& plan, const Sources& sources, const Options& opti
 std::vector<WorkerId> JobShape::open(std::uint32_t number) {
   StageState& stage = stages_[number];
   const NodeId source = stage.most.nodes.front();
-  for (const NodeId join : stage.most.probes) decide_broadcast(join);
+  for (TableShare& share : undecided_) {
+    if (std::ranges::find_first_of(share.joins, stage.most.probes) != share.joins.end())
+      decide_broadcasts(std::exchange(share, {}));
+  }
   stage.shape = stage.most.probes.empty() ? stage.most : stages_of(plan_, {source}, broadcasts_).front();
   // The stage of a join that was broadcast has nothing left to do.
   if (broadcasts_.contains(source)) return {};
@@ -61,18 +66,17 @@ std::vector<WorkerId> JobShape::open(std::uint32_t number) {
   return homes;
 }
 
-void JobShape::decide_broadcast(NodeId join) {
-  const auto candidate = undecided_.extract(join);
-  if (candidate.empty()) return;
-  ShuffleState& side = shuffles_[plan_.nodes[join].reads[candidate.mapped()]];
-  const std::uint64_t table_bytes = BroadcastTable::bytes_for(side.ledger.size(), side.partitions.value_or(1));
-  std::uint64_t all_tables = table_bytes;
-  for (const ShuffleState& shuffle : shuffles_) all_tables += shuffle.table_bytes;
-  if (all_tables > capacity_.limits.table_bytes || side.ledger.largest_block() > capacity_.limits.large_record ||
-      side.ledger.size().records > BroadcastTable::kMaxRows)
-    return;
-  side.table_bytes = table_bytes;
-  broadcasts_[join] = candidate.mapped();
+void JobShape::decide_broadcasts(const TableShare& share) {
+  std::uint64_t bytes_left = share.bytes;
+  for (const NodeId join : share.joins) {
+    const ShuffleState& side = shuffles_[plan_.nodes[join].reads[candidates_.at(join)]];
+    const std::uint64_t bytes = BroadcastTable::bytes_for(side.ledger.size(), side.partitions.value_or(1));
+    if (bytes > bytes_left || side.ledger.largest_block() > capacity_.limits.large_record ||
+        side.ledger.size().records > BroadcastTable::kMaxRows)
+      continue;
+    bytes_left -= bytes;
+    broadcasts_[join] = candidates_.at(join);
+  }
 }
 
 TaskSpec JobShape::spec_for(const AttemptId& attempt) {

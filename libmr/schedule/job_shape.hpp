@@ -6,6 +6,7 @@
 #include "plan/sources.hpp"
 #include "schedule/datasets.hpp"
 #include "schedule/shuffle_ledger.hpp"
+#include "schedule/table_shares.hpp"
 #include "storage/written_file.hpp"
 
 namespace mr::detail {
@@ -51,8 +52,6 @@ class JobShape {
 
   void note_matches(const TableUse& use);
   void forget_matches(ShuffleId shuffle) { shuffles_[shuffle].matched_rows.clear(); }
-  /// Other tables may now have the memory of the shuffle's.
-  void free_table(ShuffleId shuffle) { shuffles_[shuffle].table_bytes = 0; }
   /// Counts what follows from the shape.
   [[nodiscard]] Tally tally() const;
 
@@ -70,11 +69,10 @@ class JobShape {
     ShuffleLedger ledger;
     bool is_shared = false;  ///< Several stages have to agree on its partitions.
     std::optional<std::uint32_t> partitions{};
-    std::uint64_t table_bytes = 0;  ///< Not zero while it is broadcast.
     std::vector<std::uint64_t> matched_rows{};
   };
 
-  void decide_broadcast(NodeId join);
+  void decide_broadcasts(const TableShare& share);
   [[nodiscard]] const ShuffleSize& size_of(ShuffleId shuffle) const;
   [[nodiscard]] bool lies_in_place(ShuffleId shuffle) const;
   [[nodiscard]] std::uint32_t settle_partitions(ShuffleId shuffle, std::uint64_t bytes);
@@ -88,7 +86,8 @@ class JobShape {
   const Options& options_;
   const Capacity capacity_;
   Datasets& datasets_;
-  Broadcasts undecided_;  ///< The candidates, until the side that would be their table is measured.
+  const Broadcasts candidates_;
+  std::vector<TableShare> undecided_;  ///< Until the sides that would be their tables are measured.
   Broadcasts broadcasts_;
   std::vector<StageState> stages_;
   std::vector<ShuffleState> shuffles_;

@@ -143,7 +143,6 @@ void Scheduler::close_stage(std::uint32_t stage) {
   if (options_.max_bad_records != 0 && is_map(stage)) check_bad_records();
   for (const ShuffleId shuffle : graph_.finish(stage)) {
     if (plan_.shuffles[shuffle].earlier || plan_.shuffles[shuffle].kept) continue;
-    shape_.free_table(shuffle);
     // Workers keep all runs to the end, so that a lost one costs its own work and not that of all earlier stages.
     orders_.emplace_back(Spent{shuffle, shape_.ledger(shuffle).key(), !options_.is_distributed()});
   }

@@ -21,6 +21,7 @@ struct InputFile {
   bool is_whole = false;   ///< Its format cannot be cut.
   /// About how large it is when decompressed, if it is so large that several tasks should share it even so.
   std::uint64_t content_size = 0;
+  bool is_text = false;  ///< Then its first bytes tell its codec, whatever its name says.
 
   /// True if any byte of its content can be read at once.
   [[nodiscard]] bool is_plain() const { return !is_stream && compression == Compression::none && encoding.empty(); }

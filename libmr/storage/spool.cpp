@@ -65,8 +65,11 @@ std::vector<Spool> prepare_inputs(std::vector<std::vector<InputFile>>& inputs, R
     const Spool& copy = copies.emplace_back(make_spool());
     copy_stored(*uses.front(), pulse, copy.file);
     if (readers == Readers::other_processes) copy.file.sync();
-    for (InputFile* use : uses)
-      *use = {use->name, copy.path, use->compression, false, copy.file.version(), use->encoding, use->is_whole};
+    for (InputFile* use : uses) {
+      use->path = copy.path;
+      use->is_stream = false;
+      use->version = copy.file.version();
+    }
   }
   return copies;
 }

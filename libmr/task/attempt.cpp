@@ -195,6 +195,7 @@ class Attempt final : public Task, public TaskMemory {
     source.read(files_.emplace(std::get<Split>(spec_.inputs.at(0)), *this, pulse, row, std::move(reject)), *this,
                 consumers);
     files_->add_counts(report_.tally);
+    report_.findings = std::move(files_->findings);
     files_.reset();
   }
 
@@ -232,7 +233,7 @@ class Attempt final : public Task, public TaskMemory {
 
   void finish_outputs() {
     for (MapOutput& shuffle : shuffles_) shuffle.finish();
-    outputs_.finish_rejects();
+    outputs_.finish();
     for (const auto& [shuffle, table] : tables_) report_.tables.push_back({shuffle, table->matched_rows()});
   }
 

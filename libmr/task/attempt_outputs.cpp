@@ -34,6 +34,10 @@ class AttemptOutputs::Part final : public OutputPart {
     return owner_.create({output_, 0, folder, suffix + std::string(suffix_of(codec))}, codec);
   }
 
+  [[nodiscard]] bool setting(std::string_view name) const override {
+    return owner_.workspace_.job.config.get(name, false);
+  }
+
  private:
   AttemptOutputs& owner_;
   OutputId output_;
@@ -72,16 +76,7 @@ OutputPart& AttemptOutputs::part(OutputId output) {
 
 void AttemptOutputs::reject(const Scope& task, const std::function<std::string()>& place, std::string_view text) {
   if (task.has_broken_sink || task.earlier_row || !task.failed_at.empty()) throw;
-  try {
-    throw;
-  } catch (const PlacedError&) {
-    throw;
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (...) {  // Any other may be the record's doing.
-  }
   const Failure failure = current_failure();
-  if (failure.kind != Failure::Kind::error) throw;
   if (report_.tally[Builtin::MAP_SKIPPED_RECORDS]++ == workspace_.job.max_bad_records)
     throw Error(fmt::format("{}\nThere are more bad records than --max-bad-records {}.", failure.message,
                             workspace_.job.max_bad_records));
@@ -95,7 +90,8 @@ void AttemptOutputs::reject(const Scope& task, const std::function<std::string()
   append_escaped(*rejects_, text, true);
 }
 
-void AttemptOutputs::finish_rejects() {
+void AttemptOutputs::finish() {
+  for (const auto& [output, part] : parts_) report_.tally[Builtin::FORMULA_CELLS_GUARDED] += part->guarded_formulas;
   if (rejects_) rejects_->finish();
 }
 

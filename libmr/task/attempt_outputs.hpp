@@ -23,9 +23,11 @@ class AttemptOutputs {
   [[nodiscard]] bool takes_rejects() const {
     return workspace_.job.max_bad_records != 0 && !workspace_.plan.outputs.empty();
   }
-  /// Called while handling the exception that a row caused. Lists the row, or throws if it may not be skipped.
+  /// Called while handling the BadRecord of a row. Lists the row, or throws if it may not be skipped.
   void reject(const Scope& task, const std::function<std::string()>& place, std::string_view text);
-  void finish_rejects();
+
+  /// Once all writers have finished.
+  void finish();
 
  private:
   class Part;

@@ -108,6 +108,7 @@ struct AttemptReport {
   std::string log{};
   std::string status{};
   std::uint64_t peak_memory = 0;
+  Findings findings{};
 };
 
 struct Progress {

@@ -1,5 +1,15 @@
 #include <mr/mr.hpp>
 
+struct Cents {
+  std::int64_t count;
+};
+
+template <>
+struct mr::Codec<Cents> {
+  static std::int64_t encode(const Cents& cents) { return cents.count; }
+  static Cents decode(std::int64_t count) { return {count}; }
+};
+
 void job_with_a_mistake(mr::Job& job) {
   const auto lines = job.read_lines("in");
   const auto pairs = lines.map([](std::string_view line) { return std::pair{line, 1}; });
@@ -30,7 +40,16 @@ void job_with_a_mistake(mr::Job& job) {
   static_cast<void>(lines.cache());
 #elif defined(UNION_OF_TWO_TYPES)             // same row type
   lines.union_with(pairs).write_text("out");
+#elif defined(CODEC_WITHOUT_PRINT_AS_TEXT)    // a static print
+  job.from({Cents{1250}}).write_text("out");
+#elif defined(CODEC_WITHOUT_PRINT_AS_CSV)     // a static print
+  job.from({Cents{1250}}).write("out", mr::CsvFormat{});
+#elif defined(CODEC_WITHOUT_PRINT_AS_JSON)    // a static print
+  job.from({std::tuple{Cents{1250}}}).write("out", mr::JsonFormat{{"price"}});
+#elif defined(CODEC_WITHOUT_PARSE)            // a static parse
+  job.read_csv<std::tuple<Cents> >("in").write("out", mr::RecordFormat{});
 #else
+  job.from({Cents{1250}}).sort().write("out", mr::RecordFormat{});
   pairs.write_text("out");
 #endif
 }

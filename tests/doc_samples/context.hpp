@@ -30,7 +30,9 @@ struct Key {
 class Money {
  public:
   static Money from_cents(std::int64_t cents);
+  static std::optional<Money> from_string(std::string_view text);
   [[nodiscard]] std::int64_t cents() const;
+  [[nodiscard]] std::string to_string() const;
 };
 struct Record {
   [[nodiscard]] std::string_view quality() const;

@@ -52,7 +52,7 @@ Texts read_with(std::string_view reader, const std::string& path, const std::vec
   static LoneTask task(64 << 20);
   InputFile file = file_at(path);
   const bool is_codec = reader == "gzip" || reader == "bzip2" || reader == "zstd" || reader == "lz4" ||
-                        reader == "snappy" || reader == "deflate";
+                        reader == "snappy" || reader == "deflate" || reader == "xz";
   if (is_codec) file.compression = compression_named(reader);
   if (reader == "utf-16") file.encoding = reader;
   Split split{{file}};

@@ -79,7 +79,7 @@ TEST_F(Csv, NamedColumnsAreFoundInEachFile) {
   };
   dir.write("in/a", "Unit Price,extra,NAME,count\n2,x,a,1\n");
   dir.write("in/b", "b,3,4\n");
-  dir.write("in/c", "name,amount,cost\nc,5,6\n");
+  dir.write("in/c", "unit-price,count,name\n6,5,c\n");
   EXPECT_THAT(run(copy), ElementsAre("a\t1\t2", "b\t3\t4", "c\t5\t6"));
   EXPECT_EQ(counters.get(Builtin::HEADER_ROWS_SKIPPED), 2);
 
@@ -103,7 +103,7 @@ TEST_F(Csv, WhatCannotBeToldIsAskedFor) {
   };
   EXPECT_THAT(failure_of("apple;1,50\npear;2,25\n", prices), HasSubstr("-D csv.delimiter"));
   EXPECT_THAT(failure_of("apple,1\nname,price\npear,2\n", prices), HasSubstr("-D csv.skip"));
-  options.settings = {{"csv.header", "true"}};
+  options.settings = {{"csv.column.name", ""}};
   EXPECT_THAT(run(",price\na,1\nb,2\n", prices), ElementsAre("a\t1", "b\t2"));
 }
 

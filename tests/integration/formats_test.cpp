@@ -72,6 +72,7 @@ TEST_F(Formats, CsvAndJsonGiveBackWhatTheyWereGiven) {
                                     {"é\\\t", {}, Date(), {}},
                                     {"", -0x1p65, day, Timestamp(-seconds(1))}};
   options.threads = 1;
+  options.settings = {{"text.verbatim", "true"}};
   const Lines expected = run([&](Job& job) { job.from(events).write_text(out); });
 
   make([&](Job& job) { job.from(events).write(made, CsvFormat{kBookingNames}); });
@@ -378,7 +379,7 @@ TEST_F(Formats, LookupsFromManyTasksInAnyOrderAndMorePartsThanStayOpen) {
 TEST_F(Formats, BadRecordsAreSkippedOnlyUpToTheLimitAndListed) {
   const auto sum = [&](Job& job) {
     job.read_csv<KeyCount>(in)
-        .filter([](std::string_view /*key*/, int n) { return n >= 0 ? true : throw std::runtime_error("negative"); })
+        .filter([](std::string_view /*key*/, int n) { return n >= 0 ? true : throw BadRecord("negative"); })
         .reduce_by_key(std::plus{})
         .write_text(out);
   };
@@ -400,7 +401,7 @@ TEST_F(Formats, WhatFailsAfterTheMapperIsNeverSkipped) {
   options.max_bad_records = 1000;
   const auto fold = [&](Job& job) {
     job.read_csv<KeyCount>(in)
-        .reduce_by_key([](int /*a*/, int /*b*/) -> int { throw std::runtime_error("fold"); })
+        .reduce_by_key([](int /*a*/, int /*b*/) -> int { throw BadRecord("fold"); })
         .write_text(out);
   };
   EXPECT_THAT(failure_of(join_lines(Lines(600, "a,1")), fold), HasSubstr("fold"));

@@ -82,13 +82,9 @@ TEST_F(InputTest, AGzipFileCutAnywhereOrDamagedFailsTheJob) {
 
 TEST_F(InputTest, BytesThatAreNotWhatTheNameSaysAreRefused) {
   dir.write("plain.gz", "text\n");
-  dir.write("packed", gzip("text\n"));
   dir.write("wide", std::string("\xFF\xFEx\0\n\0", 6));
-  dir.write("x.xz", "BZh");
   EXPECT_THAT(refusal("@plain.gz"), HasSubstr("is not gzip"));
-  EXPECT_THAT(refusal("@packed"), HasSubstr("gzip data, but not named .gz"));
   EXPECT_THAT(refusal("@wide"), HasSubstr("wide:1: the file is UTF-16"));
-  EXPECT_THAT(refusal("@x.xz"), HasSubstr("does not read .xz"));
 }
 
 TEST_F(InputTest, APipeThatIsNamedTwiceIsReadTwice) {
@@ -109,7 +105,7 @@ TEST_F(InputTest, AFileThatChangesUnderTheJobFailsIt) {
 
 TEST_F(InputTest, ARecordFileIsNoTextEvenIfItsLineEndsWereConverted) {
   for (const char* start : {"\x89MRREC\r\nabc", "\x89MRREC\nabc"})
-    EXPECT_THAT(failure_of(start, copy_lines), HasSubstr("or a record file"));
+    EXPECT_THAT(failure_of(start, copy_lines), HasSubstr("this is a record file"));
 }
 
 }  // namespace

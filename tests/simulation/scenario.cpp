@@ -60,6 +60,29 @@ Scenario random_scenario(std::uint64_t seed) {
   return scenario;
 }
 
+Scenario scenario_of_joins(std::uint64_t seed) {
+  std::mt19937_64 random(seed);
+  Scenario scenario{.seed = seed,
+                    .options = {.split_size = 1, .workers = 3},
+                    .slots = 2,
+                    .largest_run = 200 << 20,
+                    .faults = 1,
+                    .fault_horizon_ms = 5000};
+  Plan& plan = scenario.plan;
+  std::vector<NodeId> datasets;
+  const auto any = [&] {
+    return datasets.empty() || random() % 2 == 0 ? add_source(plan, 1 + random() % 4)
+                                                 : datasets[random() % datasets.size()];
+  };
+  for (std::uint64_t joins = 2 + random() % 4; joins != 0; --joins) {
+    const std::set streamed{any(), any()};
+    const std::vector sides{add_shuffle(plan, {streamed.begin(), streamed.end()}, {.shares_partitions = true}),
+                            add_shuffle(plan, {any()}, {.shares_partitions = true})};
+    add_output(plan, datasets.emplace_back(plan.add({"join", "", JoinSource{{}, JoinStrategy::broadcast, {}}, sides})));
+  }
+  return scenario;
+}
+
 Scenario large_scenario(std::uint32_t workers, std::uint32_t tasks) {
   Scenario scenario{.seed = 1,
                     .options = {.reducers = tasks / 2, .split_size = 1, .workers = workers},

@@ -20,10 +20,20 @@ std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
   return product ^ product >> 31;
 }
 
+std::string choices_in(const TaskSpec& spec) {
+  std::vector<std::uint64_t> all{spec.stage_tasks, spec.stage_bytes, spec.slot_bytes};
+  all.insert(all.end(), spec.nodes.begin(), spec.nodes.end());
+  for (const ProbeSpec& probe : spec.probes) all.insert(all.end(), {probe.join, probe.table_side, probe.partitions});
+  for (const ShuffleTarget& target : spec.shuffles)
+    all.insert(all.end(), {target.shuffle, target.partitions, target.readers,
+                           static_cast<std::uint64_t>(target.combiner_runs), target.in_place ? 1U : 0U});
+  return encode_to_string<Role::value>(all);
+}
+
 /// An attempt's records are one number, made from the numbers of all that it read.
 class Simulation {
  public:
-  explicit Simulation(const Scenario& scenario) : scenario_(scenario) {}
+  Simulation(const Scenario& scenario, Choices* choices) : scenario_(scenario), choices_(choices) {}
 
   Counters run() {
     for (std::uint32_t host = 0; host < *scenario_.options.workers; ++host) join(host);
@@ -123,6 +133,10 @@ class Simulation {
     require(++worker.running <= std::size_t{scenario_.slots} * (scenario_.has_brief_tasks ? 2 : 1) &&
                 start.spec.slots == scenario_.slots,
             "a worker gets no more than its slots, and as many brief tasks to follow");
+    if (choices_ != nullptr) {
+      const std::string chosen = choices_in(start.spec);
+      require(choices_->emplace(task_of(start.spec.id), chosen).first->second == chosen, "timing changes no choice");
+    }
     if (worker.running > scenario_.slots) count("queued task");
     require(attempts_.emplace(start.spec.id, Attempt{start.worker}).second, "an attempt's id is new");
     const std::uint32_t time = scenario_.has_brief_tasks ? 2 + below(3) : below(50) == 0 ? 20'000 : 100 + below(900);
@@ -178,7 +192,8 @@ class Simulation {
     for (const ShuffleTarget& target : spec.shuffles) {
       attempt.written.push_back(target.key);
       worker.runs[{target.key, spec.id}] = attempt.value;
-      report.shuffles.push_back({target.shuffle, {{10, {{"key", 1, 1, 10}}, 0, 1, 10, attempt.value}}});
+      const std::uint64_t bytes = 10 + mix(target.shuffle, spec.id.task) % scenario_.largest_run;
+      report.shuffles.push_back({target.shuffle, {{bytes, {{"key", 1, 1, 10}}, 0, 1, 10, attempt.value}}});
     }
     // A worker that seems frozen may be heard from after it was given up.
     if (!worker.is_up && worker.is_known) return;
@@ -235,6 +250,7 @@ class Simulation {
   }
 
   const Scenario& scenario_;
+  Choices* choices_;
   std::mt19937_64 random_{scenario_.seed};
   const Sources sources_{scenario_.plan};
   Datasets datasets_;
@@ -252,6 +268,6 @@ class Simulation {
 
 }  // namespace
 
-Counters simulate(const Scenario& scenario) { return Simulation(scenario).run(); }
+Counters simulate(const Scenario& scenario, Choices* choices) { return Simulation(scenario, choices).run(); }
 
 }  // namespace mr::test

@@ -35,6 +35,14 @@ std::string JobTest::failure_of(std::string_view input, const JobFunction& job) 
   return failure_of(job);
 }
 
+std::string JobTest::summary_of(std::string_view input, const JobFunction& job) {
+  options.quiet = false;
+  ::testing::internal::CaptureStderr();
+  run(input, job);
+  options.quiet = true;
+  return ::testing::internal::GetCapturedStderr();
+}
+
 void JobTest::shake(Random& random, std::size_t input_bytes) {
   options.threads = random.pick({1U, 2U, 3U, 8U});
   options.reducers = random.pick({1U, 2U, 3U, 7U, 20U});

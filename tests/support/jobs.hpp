@@ -27,6 +27,9 @@ class JobTest : public ::testing::Test {
   std::string failure_of(const JobFunction& job);
   std::string failure_of(std::string_view input, const JobFunction& job);
 
+  /// What the job says on stderr.
+  std::string summary_of(std::string_view input, const JobFunction& job);
+
   /// Sets threads, reducers, split size and a tiny memory budget at random.
   void shake(Random& random, std::size_t input_bytes);
 

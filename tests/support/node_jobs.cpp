@@ -1,6 +1,6 @@
 // Joins `id,name,region` with `id,customer,cents`, sums by name and sorts. With `-D gate=DIR`, each worker writes its
 // process id there once it has joined a row, and waits for DIR/open. With `-D note=TEXT`, each task that
-// joins counts and logs that text, and with `-D fail=true` throws it.
+// joins counts and logs that text, and with `-D fail=true` throws it. With `-D print=true`, the last stage prints.
 #include <mr/mr.hpp>
 #include <unistd.h>
 
@@ -59,6 +59,12 @@ void spend_by_name(mr::Job& job) {
       })
       .reduce_by_key(std::plus{})
       .sort()
+      .filter([prints = job.config().get("print", false)](std::string_view /*name*/, std::int64_t /*cents*/) {
+        for (std::FILE* const stream : {stdout, stderr}) {
+          if (prints && std::fputs(std::string(100, '#').c_str(), stream) >= 0) static_cast<void>(std::fflush(stream));
+        }
+        return true;
+      })
       .write_text(job.output());
 }
 

@@ -91,7 +91,7 @@ TEST_F(Readers, ADelimiterThatOverlapsItself) {
 }
 
 TEST_F(Readers, EveryCodecReadsAllStreamsAndNoticesATruncatedOne) {
-  for (const char* name : {"gzip", "bzip2", "zstd", "lz4", "snappy", "deflate"}) {
+  for (const char* name : {"gzip", "bzip2", "zstd", "lz4", "snappy", "deflate", "xz"}) {
     SCOPED_TRACE(name);
     const Compression codec = compression_named(name);
     const std::string first = compressed(codec, "one\ntw");

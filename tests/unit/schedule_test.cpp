@@ -197,6 +197,17 @@ TEST(Simulation, TenThousandFaultSchedulesEndWithConsistentResults) {
   EXPECT_LT(all.get("simulated", "job without scratch"), 200);
 }
 
+TEST(Simulation, AllSchedulesOfAJobAgreeOnEveryChoice) {
+  Counters all;
+  for (std::uint64_t seed = 0; seed < 600; ++seed) {
+    Scenario scenario = seed % 2 == 0 ? scenario_of_joins(seed) : random_scenario(seed);
+    Choices choices;
+    for (scenario.seed = 0; scenario.seed < 5; ++scenario.seed)
+      ASSERT_NO_THROW(all.add(simulate(scenario, &choices))) << "job " << seed << ", schedule " << scenario.seed;
+  }
+  EXPECT_GT(all.get(Builtin::BROADCAST_JOINS), 1000);
+}
+
 TEST(Splits, ManySmallFilesShareATask) {
   EXPECT_EQ(make_splits(std::vector(20'000, file_of(500)), 4, {}).size(), 4);
   EXPECT_EQ(make_splits(std::vector(20, file_of(500)), 4, {}).size(), 1);

@@ -90,7 +90,7 @@ TEST(Scanner, EveryInstructionSetFindsTheSame) {
       std::vector<std::uint32_t> room(text.size() + detail::kScanSlack);
       const auto first = [&](std::size_t count) { return std::vector(room.data(), room.data() + count); };
       ASSERT_EQ(first(scanner.line_ends(text, room.data())), offsets_of("\n\r", text));
-      ASSERT_EQ(first(scanner.csv_marks(text, ';', room.data())), offsets_of("\n\r\";", text));
+      ASSERT_EQ(first(scanner.csv_marks(text, ';', '"', room.data())), offsets_of("\n\r\";", text));
       std::uint64_t spaces = 0;
       for (const std::uint32_t at : offsets_of(" \t\n\v\f\r", padded.substr(0, 64))) spaces |= std::uint64_t{1} << at;
       ASSERT_EQ(scanner.spaces(padded.data()), spaces);

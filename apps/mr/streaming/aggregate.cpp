@@ -31,9 +31,12 @@ struct Slot {
   std::string_view item;
 };
 
+/// Mostly one. There are more if the values differ too much in size for one to be exact.
+using RealSums = std::vector<detail::ExactSum>;
+
 struct Partial {
   Function function;
-  std::variant<std::int64_t, double, std::string> value;
+  std::variant<std::int64_t, RealSums, std::string> value;
 };
 
 std::pair<Slot, Partial> to_partial(std::string_view key, std::string_view value) {
@@ -42,11 +45,12 @@ std::pair<Slot, Partial> to_partial(std::string_view key, std::string_view value
   if (known == kFunctionNames.end())
     known = std::ranges::find_if(kFunctionNames, [&](std::string_view one) { return boost::iequals(one, name); });
   if (known == kFunctionNames.end() || name.size() == key.size())
-    throw Error(fmt::format("the key {} is not FUNCTION:id with a function of `aggregate`.", detail::in_quotes(key)));
+    throw BadRecord(
+        fmt::format("the key {} is not FUNCTION:id with a function of `aggregate`.", detail::in_quotes(key)));
   const auto function = static_cast<Function>(known - kFunctionNames.begin());
   const std::size_t tab = value.rfind('\t');
   switch (function) {
-    case Function::double_sum: return {{key, {}}, {function, parse<double>(value)}};
+    case Function::double_sum: return {{key, {}}, {function, RealSums{detail::ExactSum::of(parse<double>(value))}}};
     case Function::string_max:
     case Function::string_min: return {{key, {}}, {function, std::string(value)}};
     case Function::unique: return {{key, value}, {function, std::int64_t{1}}};
@@ -67,8 +71,11 @@ void add(Partial& total, const Partial& next) {
   if (auto* const text = std::get_if<std::string>(&total.value)) {
     const auto& other = std::get<std::string>(next.value);
     if (is_before_in_utf16(*text, other) == (total.function == Function::string_max)) *text = other;
-  } else if (auto* const real = std::get_if<double>(&total.value)) {
-    *real += std::get<double>(next.value);
+  } else if (auto* const sums = std::get_if<RealSums>(&total.value)) {
+    for (const detail::ExactSum& other : std::get<RealSums>(next.value)) {
+      if (std::none_of(sums->begin(), sums->end(), [&](detail::ExactSum& sum) { return sum.merge(other); }))
+        sums->push_back(other);
+    }
   } else {
     auto& number = std::get<std::int64_t>(total.value);
     const auto other = std::get<std::int64_t>(next.value);
@@ -127,7 +134,11 @@ std::string result_of(Group<Slot, Partial>& partials) {
   if (total->function == Function::histogram) return summarize(items);
   if (total->function == Function::unique) return std::to_string(distinct);
   if (const auto* const text = std::get_if<std::string>(&total->value)) return *text;
-  if (const auto* const real = std::get_if<double>(&total->value)) return as_java(*real);
+  if (const auto* const sums = std::get_if<RealSums>(&total->value)) {
+    detail::ExactTotal all;
+    for (const detail::ExactSum& sum : *sums) all.add(sum);
+    return as_java(all.rounded());
+  }
   return std::to_string(std::get<std::int64_t>(total->value));
 }
 

@@ -92,7 +92,7 @@ struct ToLine {
 };
 
 void write_text_files(HeldPairs rows, const std::string& directory, const Config& properties) {
-  const TextFormat format{compression_of(properties)};
+  const TextFormat format{.compression = compression_of(properties), .verbatim = true};
   const std::string separator = properties.get("mapreduce.output.textoutputformat.separator", "\t");
   if (separator == "\t" && rows.holds != Holds::bytes && rows.holds != Holds::key_only)
     return write_parts(std::move(rows.pairs), directory, properties, format);

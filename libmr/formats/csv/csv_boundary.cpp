@@ -19,13 +19,14 @@ class QuoteStates {
   static constexpr unsigned kAfterQuote = 8;
   static constexpr unsigned kAny = 15;
 
-  QuoteStates(unsigned states, char delimiter) : states_(states), delimiter_(delimiter) {}
+  QuoteStates(unsigned states, const CsvDialect& dialect)
+      : states_(dialect.has_quotes ? states : kBare), delimiter_(dialect.delimiter), has_quotes_(dialect.has_quotes) {}
 
   [[nodiscard]] bool is_certain() const { return std::has_single_bit(states_); }
   [[nodiscard]] bool is_quoted() const { return states_ == kQuoted; }
 
   void read(std::string_view text) {
-    while (!text.empty()) {
+    while (has_quotes_ && !text.empty()) {
       const std::string_view plain = text.substr(0, text.find('"'));
       read_plain(plain);
       if (plain.size() == text.size()) return;
@@ -63,36 +64,51 @@ class QuoteStates {
 
   unsigned states_;
   char delimiter_;
+  bool has_quotes_;
   /// The least that the cell has so far, in kQuoted and in kAfterQuote.
   std::size_t quoted_size_ = 0;
   std::size_t closed_size_ = 0;
 };
 
+/// Whether the next byte is escaped is known only after one that is no backslash. False if there is none before `end`.
+bool pass_backslashes(FileCursor& cursor, std::uint64_t end) {
+  while (cursor.offset() < end && !cursor.peek(1).empty()) {
+    const char byte = cursor.peek(1).front();
+    cursor.skip(1);
+    if (byte != '\\') return true;
+  }
+  return false;
+}
+
 }  // namespace
 
-void go_to_row_after(FileCursor& cursor, std::uint64_t start, std::uint64_t data_start, char delimiter) {
+void go_to_row_after(FileCursor& cursor, std::uint64_t start, std::uint64_t data_start, const CsvDialect& dialect) {
   constexpr std::uint64_t kBeyondAnyCell = kLongestQuotedCell + 1024;
   std::optional<QuoteStates> states;
+  EscapeMask mask(dialect.escapes);
   // Going back in compressed content is dear.
   for (std::uint64_t back = cursor.file().is_plain() ? kBeyondAnyCell / 256 + 1 : kBeyondAnyCell;
        !states || !states->is_certain(); back *= 16) {
-    cursor.seek(start - std::min(back, start - data_start));
-    states.emplace(back >= start - data_start ? QuoteStates::kCellStart : QuoteStates::kAny, delimiter);
+    const bool is_at_first_row = back >= start - data_start;
+    cursor.seek(is_at_first_row ? data_start : start - back);
+    states.reset();
+    if (!is_at_first_row && !pass_backslashes(cursor, start)) continue;
+    states.emplace(is_at_first_row ? QuoteStates::kCellStart : QuoteStates::kAny, dialect);
+    mask = EscapeMask(dialect.escapes);
     for (std::string_view text;
          cursor.offset() < start && !(text = cursor.peek(1).substr(0, start - cursor.offset())).empty();
          cursor.skip(text.size()))
-      states->read(text);
+      states->read(mask.apply(text));
     if (cursor.offset() < start) return;
   }
   for (std::string_view text; !(text = cursor.peek(1)).empty();) {
-    const std::size_t end = text.find_first_of("\r\n");
-    states->read(text.substr(0, end));
-    cursor.skip(end);
-    if (end == std::string_view::npos) continue;
-    const std::string_view line_end = cursor.peek(2).substr(0, 2) == "\r\n" ? "\r\n" : "\n";
-    states->read(line_end);
-    cursor.skip(line_end.size());
-    if (!states->is_quoted()) return;
+    const std::string_view line = mask.apply(text.substr(0, std::min(text.find_first_of("\r\n"), text.size() - 1) + 1));
+    const char last = line.back();
+    states->read(line);
+    cursor.skip(line.size());
+    if ((last != '\n' && last != '\r') || states->is_quoted()) continue;
+    if (last == '\r' && cursor.peek(1).starts_with('\n')) cursor.skip(1);
+    return;
   }
 }
 

@@ -6,16 +6,17 @@
 #include <algorithm>
 
 #include "formats/csv/csv_boundary.hpp"
+#include "formats/csv/csv_cells.hpp"
 
 namespace mr::detail {
+namespace {
+
+std::string_view without_line_end(std::string_view row) { return row.substr(0, row.find_last_not_of("\r\n") + 1); }
+
+}  // namespace
 
 CsvReader::CsvReader(const Split& split, TaskMemory& memory, Pulse& pulse, CsvSchema schema, SplitFiles& files)
-    : PieceReader(split, memory, pulse),
-      schema_(std::move(schema)),
-      files_(files),
-      respells_(schema_.options.decimal == ',' ||
-                schema_.options.date_order.value_or(DateOrder::ymd) != DateOrder::ymd),
-      fields_(schema_.columns.size()) {
+    : PieceReader(split, memory, pulse), schema_(std::move(schema)), files_(files), fields_(schema_.columns.size()) {
   piece.row_offsets = row_offsets();
 }
 
@@ -33,12 +34,15 @@ void CsvReader::go_to_first_row(FileCursor& cursor) {
                        is_all || size >= kLongestHead, schema_);
   }
   layout_ = *std::move(layout);
-  piece.delimiter = layout_.delimiter;
-  piece.may_be_plain =
-      !respells_ && layout_.width == fields_.size() && std::ranges::is_sorted(layout_.columns, std::less_equal{});
+  splitter_ = CsvSplitter(layout_.dialect);
+  is_plain_ = layout_.width == fields_.size() && std::ranges::is_sorted(layout_.columns, std::less_equal{}) &&
+              are_cells_plain(schema_);
   const std::uint64_t data_start = cursor.offset() + layout_.data_start;
+  doubt_end_ = cursor.offset() + layout_.doubt_end;
   if (cursor.start() != 0 && (layout_.data_start == 0 || cursor.start() >= data_start))
-    return go_to_row_after(cursor, std::max(cursor.start(), data_start), data_start, layout_.delimiter);
+    return go_to_row_after(cursor, std::max(cursor.start(), data_start), data_start, layout_.dialect);
+  if (cursor.start() == 0 && layout_.guessed_header)
+    files_.findings.add_header({*layout_.guessed_header, cursor.name()});
   char previous = 0;
   lines_before_piece_ = count_lines({head.data(), layout_.data_start}, previous);
   files_.header_rows += cursor.start() == 0 ? layout_.header_rows : 0;
@@ -49,16 +53,21 @@ bool CsvReader::next_piece() {
   const std::string_view text = PieceReader::next_piece(piece.size, piece.lines);
   splitter_.start(piece, text, fields_.size());
   if (std::exchange(row_goes_on_, false)) take_long_row(text);
+  piece.may_be_plain = is_plain_ && !splitter_.has_escapes();
   return !text.empty();
 }
 
 /// Makes the piece just its first row, however many lines that has.
 void CsvReader::take_long_row(std::string_view text) {
   files_.row = piece.row_offsets[0] = 0;
+  const std::string first_line(text.substr(0, std::min(text.find('\n'), kPieceBytes)));
   while (!splitter_.split(piece, 0)) {
-    if (text.size() > kLongestQuotedCell * layout_.padded_width + cursor_->memory().limits().large_record ||
-        (text = extend_piece()).empty())
-      fail_unclosed_quote();
+    try {
+      text = text.size() - splitter_.quoted_from > kLongestQuotedCell ? std::string_view() : extend_piece();
+    } catch (const RecordTooLong&) {
+      fail_unclosed_quote(first_line, cursor_->memory().limits().max_record);
+    }
+    if (text.empty()) fail_unclosed_quote(first_line);
     splitter_.start(piece, text, fields_.size());
   }
   splitter_.start(piece, text.substr(0, piece.at), fields_.size());
@@ -71,69 +80,91 @@ std::span<const std::string_view> CsvReader::split() {
     row_goes_on_ = true;
     return {};
   }
-  // A row of empty cells is data only if one is in quotes.
   const std::string_view row(piece.text + row_start_, piece.at - row_start_);
-  if (splitter_.filled == 0 && !splitter_.malformed &&
-      (splitter_.count < layout_.width || row.find('"') == std::string_view::npos)) {
+  if (splitter_.filled == 0 && is_spacing(row)) {
     files_.skip_empty();
     return {};
   }
-  if (splitter_.count < layout_.width || splitter_.count > layout_.padded_width || splitter_.filled > layout_.width ||
-      splitter_.malformed)
-    fail_row(row);
-  const std::span<const std::string_view> cells = splitter_.cells();
-  if (piece.may_be_plain) return cells;
+  if (splitter_.lines > 1) [[unlikely]]
+    check_line_breaks(row);
+  if (!layout_.allows_width(splitter_.count, splitter_.filled) || splitter_.malformed) fail_row(row);
   for (std::size_t field = 0; field < fields_.size(); ++field) {
-    fields_[field] = cells[layout_.columns[field]];
-    if (!respells_) continue;
-    if (std::optional<std::string> cell = respelled(fields_[field], schema_.columns[field].kind, schema_.options))
-      fields_[field] = splitter_.keep(*std::move(cell));
+    const CsvCell cell = cell_of(field);
+    fields_[field] = is_plain_cell(schema_, field, cell) ? cell.text : text_of(field, cell);
   }
   return fields_;
 }
 
+CsvCell CsvReader::cell_of(std::size_t field) const {
+  const std::size_t column = layout_.columns[field];
+  return column < splitter_.count ? splitter_.cells()[column] : CsvCell{{piece.text, 0}};
+}
+
+std::string_view CsvReader::text_of(std::size_t field, const CsvCell& cell) {
+  std::string respelled;
+  const std::string_view text = parser_text(schema_, field, cell, respelled);
+  return text.data() == respelled.data() ? splitter_.keep(std::move(respelled)) : text;
+}
+
+/// Spreadsheets space a table with rows of empty cells. Such a row is data if a cell is in quotes, or if it is how a
+/// row of nulls is written.
+bool CsvReader::is_spacing(std::string_view row) const {
+  if (splitter_.malformed) return false;
+  return splitter_.count < layout_.width ||
+         (row.find('"') == std::string_view::npos &&
+          (splitter_.count == 1 || !std::ranges::all_of(schema_.columns, &CsvColumn::is_optional)));
+}
+
+/// A stray quote takes in the rows up to the next one, and those must be neither read nor skipped as one.
+void CsvReader::check_line_breaks(std::string_view row) const {
+  if (splitter_.malformed) throw Error(malformed_row(row));
+  if (!layout_.dialect.may_have_stray_quotes || !may_be_several_rows(row, layout_, schema_)) return;
+  throw Error(fmt::format(
+      "the quotes in {} may be plain text in several rows, or enclose one field.\nIf they are text, pass -D "
+      "csv.quotes=false; if they enclose fields, -D csv.quotes=true.",
+      detail::in_quotes(row)));
+}
+
+std::string CsvReader::malformed_row(std::string_view row) const {
+  return fmt::format("column {} of the row {} has text after its closing quote.{}", *splitter_.malformed + 1,
+                     detail::in_quotes(without_line_end(row)), quoting_hint(row));
+}
+
 void CsvReader::fail(std::size_t field) {
   if (splitter_.filled == 0) return files_.skip_empty();
-  const CsvColumn& column = schema_.columns[field];
-  const std::string_view cell = splitter_.cells()[layout_.columns[field]];
-  const auto reads = [&](const CsvOptions& options) { return reads_with(options, column, cell); };
-  const std::string hint = cell.empty()              ? "\nRead a column that may be empty as std::optional."
-                           : reads({.decimal = ','}) ? "\nIf that is a decimal comma, pass -D csv.decimal=,"
-                           : reads({.date_order = DateOrder::dmy}) || reads({.date_order = DateOrder::mdy})
-                               ? "\nSay how dates are written with -D csv.date_order=dmy or mdy."
-                               : first_row_hint();
-  throw Error(fmt::format("column {} holds {}, which is not {}.{}", layout_.columns[field] + 1, detail::in_quotes(cell),
-                          column.expected(), hint));
+  const CsvCell cell = cell_of(field);
+  throw BadRecord(fmt::format("column {} holds {}, which is not {}.{}{}", layout_.columns[field] + 1,
+                              detail::in_quotes(cell.text), schema_.columns[field].expected(),
+                              remedy_for(schema_, field, cell), first_rows_hint()));
 }
 
-void CsvReader::fail_row(std::string_view row) {
-  row = row.substr(0, row.find_last_not_of("\r\n") + 1);
-  const std::string shown = detail::in_quotes(row);
-  // A stray quote takes in the rows up to the next one, and those must not be skipped as one.
-  files_.is_past_skipping = splitter_.malformed && row.find_first_of("\r\n") != std::string_view::npos;
-  if (splitter_.malformed) {
-    throw Error(
-        fmt::format("column {} of the row {} has text after its closing quote.\nDouble the quotes inside a field, or "
-                    "set -D csv.delimiter.",
-                    *splitter_.malformed + 1, shown));
+void CsvReader::fail_row(std::string_view row) const {
+  if (splitter_.malformed) throw BadRecord(malformed_row(row));
+  std::string hint;
+  if (splitter_.lines > 1 || (layout_.dialect.may_have_stray_quotes && row.find('"') != std::string_view::npos)) {
+    hint = quoting_hint(row);
+  } else if (row.find('\\') != std::string_view::npos && layout_.dialect.escapes == Escapes::none) {
+    hint = "\nIf a backslash escapes the next character, pass -D csv.escapes=all";
+  } else if (splitter_.count < layout_.least_width) {
+    hint = "\nIf rows leave out their last cells when those are empty, pass -D csv.short_rows=true";
   }
-  throw Error(fmt::format("the row {} has {} field{} between {:?}, not {}.{}", shown, splitter_.count,
-                          splitter_.count == 1 ? "" : "s", layout_.delimiter, layout_.width, first_row_hint()));
+  const std::string message = fmt::format(
+      "the row {} has {} field{} between {:?}, not {}.{}{}", detail::in_quotes(without_line_end(row)), splitter_.count,
+      splitter_.count == 1 ? "" : "s", layout_.dialect.delimiter, layout_.width, first_rows_hint(), hint);
+  if (splitter_.lines > 1) throw Error(message);
+  throw BadRecord(message);
 }
 
-std::string CsvReader::first_row_hint() const {
-  if (cursor_->start() != 0 || lines_before_piece_ != 0 || row_start_ != 0) return "";
-  return "\nIf it is a header, pass -D csv.header=true; if it is a title, -D csv.skip=ROWS. -D csv.delimiter names "
-         "another delimiter.";
+std::string CsvReader::first_rows_hint() const {
+  return cursor_->offset() + row_start_ < doubt_end_ ? header_hint(schema_) : "";
 }
 
 std::string CsvReader::text(std::size_t row) {
   const std::string_view rest = from_row(row);
-  CsvSplitter splitter;
-  CsvPiece one{.delimiter = layout_.delimiter};
+  CsvSplitter splitter(layout_.dialect);
+  CsvPiece one;
   splitter.start(one, rest, 1);
-  const std::string_view whole = rest.substr(0, splitter.split(one, 0) ? one.at : rest.size());
-  return std::string(whole.substr(0, whole.find_last_not_of("\r\n") + 1));
+  return std::string(without_line_end(rest.substr(0, splitter.split(one, 0) ? one.at : rest.size())));
 }
 
 }  // namespace mr::detail

@@ -20,14 +20,20 @@ class CsvReader final : public PieceReader, public CsvSource {
  private:
   void go_to_first_row(FileCursor& cursor) override;
   void take_long_row(std::string_view text);
-  [[noreturn]] void fail_row(std::string_view row);
-  [[nodiscard]] std::string first_row_hint() const;
+  [[nodiscard]] CsvCell cell_of(std::size_t field) const;
+  [[nodiscard]] std::string_view text_of(std::size_t field, const CsvCell& cell);
+  [[nodiscard]] bool is_spacing(std::string_view row) const;
+  void check_line_breaks(std::string_view row) const;
+  [[nodiscard]] std::string malformed_row(std::string_view row) const;
+  [[noreturn]] void fail_row(std::string_view row) const;
+  [[nodiscard]] std::string first_rows_hint() const;
 
   CsvSchema schema_;
   SplitFiles& files_;
-  CsvLayout layout_;
-  bool respells_;
-  CsvSplitter splitter_;
+  CsvLayout layout_{{schema_.options, ','}};
+  CsvSplitter splitter_{layout_.dialect};
+  bool is_plain_ = false;        ///< The file's columns are just the row's fields.
+  std::uint64_t doubt_end_ = 0;  ///< The layout's, in the file.
   std::vector<std::string_view> fields_;
   bool row_goes_on_ = false;
   std::size_t row_start_ = 0;  ///< Of the last that was split.

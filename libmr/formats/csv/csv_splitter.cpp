@@ -1,28 +1,35 @@
 #include "formats/csv/csv_splitter.hpp"
 
-#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
+#include "formats/piece_reader.hpp"
 #include "formats/scan.hpp"
-#include "storage/file.hpp"
 
 namespace mr::detail {
 
-void fail_unclosed_quote() {
-  throw Error(
-      fmt::format("a quoted field has no closing quote, before the end of the file or within {} MiB.\nDouble the "
-                  "quotes inside a field.",
-                  kLongestQuotedCell >> 20));
+std::string quoting_hint(std::string_view row) {
+  if (row.find("\\\"") != std::string_view::npos)
+    return "\nIf a backslash escapes a quote, as Spark writes it, pass -D csv.escapes=quoted";
+  return "\nIf quotes are plain text in this file, pass -D csv.quotes=false; otherwise double those inside a field.";
+}
+
+void fail_unclosed_quote(std::string_view text, std::size_t limit) {
+  throw Error(fmt::format("a quoted field has no closing quote, before the end of the file or within {} KiB{}.{}",
+                          limit >> 10, limit < kLongestQuotedCell ? " (an eighth of --memory)" : "",
+                          quoting_hint(text.substr(0, text.find('\n')))));
 }
 
 void CsvSplitter::start(CsvPiece& piece, std::string_view text, std::size_t columns) {
   constexpr std::size_t kStep = 16 << 10;
   kept_.clear();
+  const std::string_view masked = mask_.apply(text);
+  has_escapes_ = masked.data() != text.data();
+  const char quote = dialect_.has_quotes ? '"' : dialect_.delimiter;
   std::size_t marks = 0;
   for (std::size_t at = 0; at < text.size(); at += kStep) {
     marks_.resize(std::max(marks_.size(), marks + std::min(kStep, text.size()) + kScanSlack + columns));
-    const std::span<std::uint32_t> found(&marks_[marks],
-                                         scanner().csv_marks(text.substr(at, kStep), piece.delimiter, &marks_[marks]));
+    const std::span<std::uint32_t> found(
+        &marks_[marks], scanner().csv_marks(masked.substr(at, kStep), dialect_.delimiter, quote, &marks_[marks]));
     for (std::uint32_t& mark : at == 0 ? found.first(0) : found) mark += static_cast<std::uint32_t>(at);
     marks += found.size();
   }
@@ -32,45 +39,74 @@ void CsvSplitter::start(CsvPiece& piece, std::string_view text, std::size_t colu
   piece.size = text.size();
   piece.at = piece.lines = 0;
   piece.mark = marks_.data();
+  piece.delimiter = dialect_.delimiter;
+}
+
+[[gnu::always_inline]] inline CsvCell CsvSplitter::take_bare(const char* text, std::size_t from,
+                                                             const std::uint32_t*& mark) {
+  while (text[*mark] == '"') ++mark;
+  std::string_view cell(text + from, text + *mark);
+  while (!cell.empty() && is_blank(cell.back())) cell.remove_suffix(1);
+  if (!has_escapes_ || dialect_.escapes != Escapes::all || cell == "\\N" || cell.find('\\') == std::string_view::npos)
+      [[likely]]
+    return {cell};
+  return {keep(unescaped(cell, false, dialect_.escapes)), true};
+}
+
+[[gnu::always_inline]] inline std::optional<CsvCell> CsvSplitter::take_quoted(const char* text, std::size_t from,
+                                                                              const std::uint32_t*& mark,
+                                                                              std::size_t index) {
+  quoted_from = from;
+  bool has_quotes = false;
+  for (++mark; text[*mark] != '"' || text[*mark + 1] == '"'; ++mark) {
+    if (mark + 1 >= marks_end_) return std::nullopt;
+    const char special = text[*mark];
+    lines += special == '\r' || (special == '\n' && text[*mark - 1] != '\r') ? 1 : 0;
+    has_quotes = has_quotes || special == '"';
+    mark += special == '"' ? 1 : 0;
+  }
+  const std::string_view cell(text + from + 1, text + *mark);
+  if (cell.size() > kLongestQuotedCell) [[unlikely]]
+    return std::nullopt;
+  const std::size_t after = *mark++ + 1;
+  while (text[*mark] == '"') ++mark;
+  if (after != *mark && !std::all_of(text + after, text + *mark, [this](char c) { return is_blank(c); })) [[unlikely]] {
+    // In `"Blue" river` the quotes are text, and the cell ends where it would without them.
+    const std::array ends{dialect_.delimiter, '\n', '\r'};
+    if (dialect_.may_have_stray_quotes && !cell.ends_with('\\') &&
+        cell.find_first_of({ends.data(), ends.size()}) == std::string_view::npos)
+      return take_bare(text, from, mark);
+    malformed = index;
+  }
+  const bool is_escaped = has_quotes || (has_escapes_ && cell.find('\\') != std::string_view::npos);
+  return CsvCell{is_escaped ? keep(unescaped(cell, true, dialect_.escapes)) : cell, true};
 }
 
 bool CsvSplitter::split(CsvPiece& piece, std::size_t most) {
   const char* const text = piece.text;
-  const char delimiter = piece.delimiter;
-  const auto is_blank = [delimiter](char c) { return c <= ' ' && (c == ' ' || c == '\t') && c != delimiter; };
   if (cells_.size() != most) cells_.resize(most);
   malformed.reset();
-  std::string_view* const cells = cells_.data();
+  lines = 1;
+  quoted_from = piece.at;
+  CsvCell* const cells = cells_.data();
   const std::uint32_t* mark = piece.mark;
-  std::size_t lines = 1;
   std::size_t index = 0;
   std::size_t last_filled = 0;
   for (std::size_t from = piece.at;; from = *mark++ + 1) {
     while (is_blank(text[from])) ++from;
-    std::string_view cell;
-    if (text[from] == '"') {
-      bool has_quotes = false;
-      for (++mark; text[*mark] != '"' || text[*mark + 1] == '"'; ++mark) {
-        if (mark + 1 >= marks_end_) return false;
-        const char special = text[*mark];
-        lines += special == '\r' || (special == '\n' && text[*mark - 1] != '\r') ? 1 : 0;
-        has_quotes = has_quotes || special == '"';
-        mark += special == '"' ? 1 : 0;
-      }
-      cell = {text + from + 1, text + *mark};
-      if (cell.size() > kLongestQuotedCell) [[unlikely]]
-        return false;
-      if (has_quotes) cell = keep(boost::replace_all_copy(std::string(cell), "\"\"", "\""));
-      for (from = *mark++ + 1; text[*mark] == '"';) ++mark;
-      if (from != *mark && !std::all_of(text + from, text + *mark, is_blank)) malformed = index;
-    } else {
-      while (text[*mark] == '"') ++mark;
-      for (cell = {text + from, text + *mark}; !cell.empty() && is_blank(cell.back());) cell.remove_suffix(1);
-    }
-    if (index < most) cells[index] = cell;
+    const std::optional<CsvCell> cell =
+        text[from] == '"' && dialect_.has_quotes ? take_quoted(text, from, mark, index) : take_bare(text, from, mark);
+    if (!cell) return false;
+    if (index < most) cells[index] = *cell;
     ++index;
-    if (!cell.empty()) last_filled = index;
-    if (text[*mark] != delimiter) break;
+    if (!cell->text.empty()) last_filled = index;
+    if (text[*mark] != piece.delimiter) break;
+  }
+  if (has_escapes_) [[unlikely]] {
+    // The piece's last line end may be escaped.
+    if (mark >= marks_end_) return false;
+    char previous = 0;
+    lines = count_lines({text + piece.at, text + *mark + 1}, previous);
   }
   count = index;
   filled = last_filled;

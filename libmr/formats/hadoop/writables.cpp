@@ -118,7 +118,7 @@ Writable chosen_class(Writable natural, std::optional<Writable> wanted) {
 }
 
 void fail_writable_out_of_range(std::int64_t value) {
-  throw Error(fmt::format("{} does not fit its integer type.", value));
+  throw BadRecord(fmt::format("{} does not fit its integer type.", value));
 }
 
 std::size_t vint_size(char first) {

@@ -9,7 +9,14 @@ namespace mr {
 ///       static Money decode(std::int64_t cents) { return Money::from_cents(cents); }
 ///     };
 ///
-/// `encode` returns any type that libmr already knows. The type then sorts, compares and prints as that does.
+/// `encode` returns any type that libmr already knows. The type then sorts and compares as that does.
+///
+/// To write it as text, CSV or JSON, add `print`, which returns what to show: text, a number or any other type that
+/// libmr prints. To read it, add `parse`, which takes the same (text as a string_view), and throws or returns an empty
+/// optional if that is no T:
+///
+///       static std::string print(const Money& money) { return money.to_string(); }
+///       static std::optional<Money> parse(std::string_view text) { return Money::from_string(text); }
 template <class T>
 struct Codec {};
 

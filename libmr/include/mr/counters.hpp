@@ -47,6 +47,7 @@ enum class Builtin {
   LOST_WORKERS,
   RECOMPUTED_TASKS,
   SPECULATIVE_ATTEMPTS,
+  FORMULA_CELLS_GUARDED,
 };
 
 namespace detail {

@@ -68,7 +68,7 @@ class Dataset : detail::DatasetCore<T, In, Steps...> {
   /// Pairs of the same key and `function(value)`. Unlike `map`, it keeps what is known of their partitioning.
   template <class F>
   [[nodiscard]] auto map_values(F function) && {
-    using Value = detail::CallResult<F, const typename T::second_type&>;
+    using Value = detail::RowResult<F, typename T::second_type>;
     static_assert(detail::Returned<Value>, "map_values() takes a function of (value) that returns the new value.");
     return std::move(*this).template then<std::pair<typename T::first_type, Value>>(
         detail::MapValuesStep<F>{{std::move(function)}});
@@ -136,7 +136,7 @@ class Dataset : detail::DatasetCore<T, In, Steps...> {
     }
   }
 
-  /// The lines that a command prints when it is fed each task's rows, as `write_text` would write them.
+  /// The lines that a command prints when it is fed each task's rows, in the verbatim TextFormat.
   [[nodiscard]] auto pipe(Command command) && { return std::move(*this).flat_map(Pipe(std::move(command))); }
 
   /// Pairs of `key_of(row)` and the row.
@@ -167,7 +167,8 @@ class Dataset : detail::DatasetCore<T, In, Steps...> {
     return std::move(*this).group_by_key().aggregate(std::move(parts)...);
   }
 
-  /// A (key, value, other value) for each two pairs with equal keys. An empty optional key matches nothing.
+  /// A (key, value, other value) for each two pairs with equal keys. A key that is or holds an unset optional
+  /// matches nothing.
   template <class Others>
   [[nodiscard]] auto join(Others&& others, JoinStrategy strategy = {}) && {
     return this->template join_with<false, false, detail::JoinRules::OnMatch::pairs>(
@@ -240,7 +241,13 @@ class Dataset : detail::DatasetCore<T, In, Steps...> {
   /// The first `count` rows of `sort_by(key_of)`, in one part, without sorting the others. They have to fit in memory.
   template <class F>
   [[nodiscard]] auto first_by(std::size_t count, F key_of) && {
-    return std::move(*this).group_all().top(count, descending(std::move(key_of))).values();
+    if constexpr (detail::Projection<F, const T&>) {
+      return std::move(*this).group_all().top(count, descending(std::move(key_of))).values();
+    } else {
+      // A key that needs the context is made once, and goes with its row.
+      using Keyed = std::pair<detail::RowResult<F, T>, T>;
+      return std::move(*this).key_by(std::move(key_of)).first_by(count, &Keyed::first).values();
+    }
   }
 
   /// Like `sort`, by `less(a, b)`, a strict weak order.
@@ -288,8 +295,8 @@ class Dataset : detail::DatasetCore<T, In, Steps...> {
     return std::move(*this).map([](const T& /*row*/) { return std::int64_t{1}; }).total(std::plus{});
   }
   template <class F>
-  [[nodiscard]] Total<T> total(F function) && {
-    return Total<T>(std::move(*this).group_all().fold(std::move(function)).collect());
+  [[nodiscard]] auto total(F function) && {
+    return Total(std::move(*this).group_all().fold(std::move(function)).collect());
   }
   template <class... Parts>
   [[nodiscard]] auto aggregate_all(Parts... parts) && {
@@ -393,7 +400,7 @@ class Dataset : detail::DatasetCore<T, In, Steps...> {
   }
   [[nodiscard]] Collected<T> collect() const& { return shared().collect(); }
   [[nodiscard]] Total<std::int64_t> count() const& { return shared().count(); }
-  template <class F> [[nodiscard]] Total<T> total(F function) const& { return shared().total(std::move(function)); }
+  template <class F> [[nodiscard]] auto total(F function) const& { return shared().total(std::move(function)); }
   template <class... Parts> [[nodiscard]] auto aggregate_all(Parts... parts) const& {
     return shared().aggregate_all(std::move(parts)...);
   }

@@ -34,6 +34,13 @@ class Cancelled : public Error {
   Cancelled() : Error("the job was cancelled.") {}
 };
 
+/// Thrown by mr::parse, or by a step, to say that the record is at fault and not the program. It fails the job as any
+/// exception does, unless --max-bad-records lets the record be skipped.
+class BadRecord : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Thrown by user code to have its task run again, up to four attempts in all.
 /// Any other exception fails the job at once, because it would only be thrown again.
 class TransientError : public Error {

@@ -2,8 +2,8 @@
 
 #include <mr/dataset.hpp>
 #include <mr/detail/aggregate_sink.hpp>
-#include <mr/detail/folds.hpp>
 #include <mr/detail/shuffle_recipe.hpp>
+#include <mr/detail/sum_folds.hpp>
 #include <mr/keys.hpp>
 #include <mr/split_points.hpp>
 
@@ -88,8 +88,7 @@ class [[nodiscard]] Grouped {
   template <class F>
   Grouped<Pairs, F> sort_values_by(F order_of) && {
     require_unsorted_values();
-    static_assert(std::invocable<F&, const V&>, "sort_values_by() takes a member pointer, or a function of the value.");
-    detail::require_encodable<std::remove_cvref_t<std::invoke_result_t<F&, const V&>>>();
+    detail::require_encodable<std::remove_cvref_t<detail::Projected<F, V>>>();
     return Grouped<Pairs, F>(std::move(pairs_), std::move(recipe_), std::move(partitioner_), std::move(order_of));
   }
 
@@ -176,16 +175,10 @@ class [[nodiscard]] Grouped {
   }
 
   /// Pairs each key with its values folded by `function(a, b)`, which is associative and returns a value or changes
-  /// `a`. With `std::plus`, integers are summed exactly, and a total that does not fit in V fails the job.
+  /// `a`. With `std::plus` it is `sum`.
   template <class F>
   [[nodiscard]] auto fold(F function) && {
-    if constexpr (detail::Integer<V> && (std::same_as<F, std::plus<>> || std::same_as<F, std::plus<V>>)) {
-      return fold_with("reduce_by_key", detail::SumFold<V>{});
-    } else {
-      const auto start = [](F& /*add*/, const V& first) { return first; };
-      return fold_with("reduce_by_key",
-                       detail::UserFold<V, V, decltype(start), F, F, std::identity>(start, function, function, {}));
-    }
+    return fold_with("reduce_by_key", detail::fold_by<V>(function));
   }
 
   /// Pairs each key with `finish(accumulator)`. Accumulators start as copies of `init`, take values by
@@ -194,23 +187,33 @@ class [[nodiscard]] Grouped {
   template <class Accumulator, class Add, class Merge, class Finish = std::identity>
   [[nodiscard]] auto aggregate(Accumulator init, Add add, Merge merge, Finish finish = {}) && {
     detail::require_encodable<Accumulator>();
-    static_assert(std::invocable<Finish&, Accumulator>,
+    static_assert(detail::Projection<Finish, Accumulator>,
                   "aggregate()'s finish takes the accumulator and returns the result.");
-    const auto start = [init](Add& add_first, const V& first) {
-      Accumulator accumulator = init;
-      detail::accumulate(add_first, accumulator, first);
-      return accumulator;
-    };
-    return fold_with("aggregate", detail::UserFold<V, Accumulator, decltype(start), Add, Merge, Finish>(
-                                      start, std::move(add), std::move(merge), std::move(finish)));
+    if constexpr (detail::Spreads<Add, V, Accumulator&> || detail::Spreads<Add, V, Accumulator>) {
+      return std::move(*this).aggregate(std::move(init), detail::AddFields<Add>{std::move(add)}, std::move(merge),
+                                        std::move(finish));
+    } else if constexpr (std::is_floating_point_v<Accumulator> && detail::Number<V> &&
+                         detail::kIsPlus<Add, Accumulator> && detail::kIsPlus<Merge, Accumulator>) {
+      return fold_with("aggregate", detail::FinishedSumFold<Accumulator, Finish>{{}, std::move(finish)});
+    } else {
+      const auto start = [init](Add& add_first, const V& first) {
+        Accumulator accumulator = init;
+        detail::accumulate(add_first, accumulator, first);
+        return accumulator;
+      };
+      return fold_with("aggregate", detail::UserFold<V, Accumulator, decltype(start), Add, Merge, Finish>(
+                                        start, std::move(add), std::move(merge), std::move(finish)));
+    }
   }
 
   /// Each pairs a key with that of its values. Values compare as keys do; a count is a std::int64_t, a mean a double.
+  /// Numbers are summed exactly: a floating-point total is rounded once, an integer one that does not fit in V fails
+  /// the job, and that of bools is a std::int64_t. All but `count` leave out unset optionals, and are unset if all are.
   [[nodiscard]] auto sum() && { return std::move(*this).fold(std::plus{}); }
   [[nodiscard]] auto min() && { return fold_with("min", detail::ExtremeFold<V, false>{}); }
   [[nodiscard]] auto max() && { return fold_with("max", detail::ExtremeFold<V, true>{}); }
   [[nodiscard]] auto count() && { return fold_with("count", detail::CountFold<V>{}); }
-  [[nodiscard]] auto mean() && { return fold_with("mean", detail::MeanFold<V>{}); }
+  [[nodiscard]] auto mean() && { return fold_with("mean", detail::mean_fold<V>()); }
 
   /// For each key, the pairs with the `count` largest `score_of(value)`, largest first. Ties keep upstream order.
   template <class F = std::identity>

@@ -52,6 +52,7 @@ struct JobStatus {
   std::string error{};
   std::vector<StageStatus> stages{};
   std::vector<std::string> hints{};  ///< Why it was slow, where that is known.
+  std::vector<std::string> notes{};  ///< What was taken on trust in reading its input, such as a header.
 
   /// From 0 to 1, with all stages taken as equal.
   [[nodiscard]] double progress() const;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mr/time.hpp>
+
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
@@ -49,7 +51,12 @@ struct Input {
   Subdirectories subdirectories = Subdirectories::refuse;
 };
 
-enum class DateOrder { ymd, dmy, mdy };
+/// Where a backslash takes the special meaning from the character after it.
+enum class Escapes {
+  none,
+  quoted,  ///< In quoted cells, before a quote or a backslash, as Spark writes.
+  all,     ///< In any cell, and with \t, \n, \r and \0, as MySQL, PostgreSQL and Hive write.
+};
 
 /// What a job leaves unset here, its user can set with `-D csv.NAME=`. What neither sets is told from each file.
 struct CsvOptions {
@@ -62,6 +69,19 @@ struct CsvOptions {
   std::optional<std::uint32_t> skip{};    ///< Rows above the header, or above the data if there is none.
   std::optional<char> decimal{};          ///< A point unless this is a comma.
   std::optional<DateOrder> date_order{};  ///< Year first unless this says otherwise.
+  /// As for strptime, such as "%d %b %Y"; or "epoch", "epoch_ms", "epoch_us" or "epoch_ns". Several are joined by '|'.
+  std::optional<std::string> time_format{};
+  std::optional<bool> quotes{};  ///< Whether a quote that begins a cell encloses it.
+  std::optional<Escapes> escapes{};
+  /// The cells that leave an optional field unset, beside an empty one, in place of the usual NA, NULL and \N.
+  std::optional<std::vector<std::string>> nulls{};
+  std::optional<bool> short_rows{};  ///< Cells that a row lacks at its end are empty.
+  std::optional<bool> verbatim{};    ///< Keep the apostrophe that guards a formula.
+};
+
+/// What a job leaves unset here, its user can set with `-D json.NAME=`.
+struct JsonOptions {
+  std::optional<std::string> time_format{};  ///< As in CsvOptions.
 };
 
 /// For Job::read_json, in place of a member's name: the text of the line.

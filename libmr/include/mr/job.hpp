@@ -34,19 +34,20 @@ class Job {
   [[nodiscard]] Dataset<T> read_csv(Input input, const CsvOptions& options = {}) {
     static_assert(detail::Product<T> && !std::is_empty_v<T>,
                   "read_csv<T>() needs a plain struct or a tuple, with a field for each column.");
-    const auto parse = [resolved = resolve(options, detail::kFieldCount<T>)](detail::SplitFiles& files) {
-      return detail::CsvParser<T>(files, resolved);
-    };
+    const auto parse = [resolved = detail::resolve(options, config_, detail::kFieldCount<T>), names = options.columns](
+                           detail::SplitFiles& files) { return detail::CsvParser<T>(files, resolved, names); };
     return read_files<T>("read_csv", {std::move(input)}, parse);
   }
 
   /// The objects of JSON Lines files. `fields` names the member for each field of T; one such as "/user/id" is a path.
   template <class T>
-  [[nodiscard]] Dataset<T> read_json(Input input, std::vector<std::string> fields) {
+  [[nodiscard]] Dataset<T> read_json(Input input, std::vector<std::string> fields, const JsonOptions& options = {}) {
     static_assert(detail::Product<T> && !std::is_empty_v<T>, "read_json<T>() needs a plain struct or a tuple.");
     detail::check_name_count("read_json", fields.size(), detail::kFieldCount<T>);
-    return read_files<T>("read_json", {std::move(input)},
-                         [fields](detail::SplitFiles& files) { return detail::parse_json<T>(files, fields); });
+    const detail::TimeFormat times(options.time_format ? *options.time_format : config_.get("json.time_format", ""));
+    return read_files<T>("read_json", {std::move(input)}, [fields, times](detail::SplitFiles& files) {
+      return detail::parse_json<T>(files, fields, times);
+    });
   }
 
   /// Lines, each cut at its first separator. One that has none is all key.
@@ -173,7 +174,6 @@ class Job {
 
  private:
   detail::ShuffleId add_cached(const std::shared_ptr<const detail::KeptShuffle>& kept);
-  [[nodiscard]] CsvOptions resolve(CsvOptions options, std::size_t fields) const;
 
   template <class T, class MakeParser>
   Dataset<T> read_files(const char* name, detail::FileList list, MakeParser make_parser) {

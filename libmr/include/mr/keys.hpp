@@ -1,24 +1,23 @@
 /// Ways to say which part of a row or a key counts.
 #pragma once
 
-#include <mr/detail/shape.hpp>
+#include <mr/detail/projection.hpp>
 
 #include <bit>
 #include <cstdint>
-#include <functional>
 
 namespace mr {
 
 /// A function of a row that gives several of its fields as one key. Each is a member pointer or a function.
 template <class... Projections>
 auto fields(Projections... projections) {
-  return [=](const auto& row) { return std::make_tuple(std::invoke(projections, row)...); };
+  return [=](const auto& row) { return std::make_tuple(detail::project(projections, row)...); };
 }
 
 /// A function of a row that gives a field, to be sorted from largest to smallest.
 template <class Projection>
 auto descending(Projection projection) {
-  return [=](const auto& row) { return Descending{std::invoke(projection, row)}; };
+  return [=](const auto& row) { return Descending{detail::project(projection, row)}; };
 }
 
 template <std::size_t Count>

@@ -30,18 +30,28 @@ class RegexMatches {
   using Emits = std::pair<std::string_view, std::int64_t>;
 
   /// `pattern` is in RE2's syntax. The text is that of `group`, and a match in which the group takes no part is
-  /// left out. Throws UsageError if the pattern is malformed or has no such group.
+  /// left out. A byte that is no UTF-8 matches as the Latin-1 character does. Throws UsageError if the pattern is
+  /// malformed or has no such group.
   explicit RegexMatches(const std::string& pattern, int group = 0);
 
   /// Threads that shared a compiled pattern would share its lock.
   void setup();
 
   void operator()(std::string_view line, auto& emit) const {
-    for (std::size_t at = 0; const std::optional<std::string_view> text = next_match(line, at);) emit(*text, 1);
+    for (Search search(line); const std::optional<std::string_view> text = next_match(search);) emit(*text, 1);
   }
 
  private:
-  std::optional<std::string_view> next_match(std::string_view line, std::size_t& at) const;
+  struct Search {
+    explicit Search(std::string_view text);
+
+    std::string_view line;
+    std::string as_utf8;               ///< Unless the line is.
+    std::vector<std::size_t> widened;  ///< Where that has two bytes for one of the line.
+    std::size_t at = 0;
+  };
+
+  std::optional<std::string_view> next_match(Search& search) const;
 
   std::shared_ptr<const re2::RE2> regex_;
   int group_;

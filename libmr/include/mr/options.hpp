@@ -62,8 +62,7 @@ struct Options {
 
   std::optional<std::string> encoding{};     ///< Of text inputs that name none, if it is not UTF-8.
   Compression compress = Compression::none;  ///< Of outputs that name none.
-  std::uint64_t max_bad_records =
-      0;  ///< Skip so many that do not parse or make a mapper throw, and list them in `_rejects`.
+  std::uint64_t max_bad_records = 0;         ///< Skip so many, and list them in `_rejects`: see mr::BadRecord.
 
   std::vector<std::string> files{};                    ///< Side data, as for Job::add_files.
   std::vector<std::string> archives{};                 ///< And for Job::add_archives.

@@ -3,33 +3,40 @@
 
 #include <mr/detail/file_writers.hpp>
 #include <mr/detail/json.hpp>
+#include <mr/detail/row_writers.hpp>
 
 namespace mr {
 
-/// Lines of tab-separated fields.
+/// Lines of tab-separated fields. A row of several fields fails the job if a line break or a tab in one would make it
+/// read back as other rows or fields.
 struct TextFormat {
   static constexpr std::string_view kName = "write_text";
 
   std::optional<Compression> compression{};
+  std::optional<bool> verbatim{};  ///< Write such rows as they are. If unset, `-D text.verbatim` says.
 
   template <class T>
   [[nodiscard]] auto open(detail::OutputPart& part) const {
-    return detail::LineWriter(part, compression, [](detail::ByteSink& out, const T& row) { detail::format(out, row); });
+    return detail::LineWriter(part, compression,
+                              detail::TextRowWriter(verbatim ? *verbatim : part.setting("text.verbatim")));
   }
 };
 
-/// RFC 4180. Nested structs and pairs give a column for each of their fields.
+/// RFC 4180. Nested structs and pairs give a column for each of their fields. Text that a spreadsheet would run as a
+/// formula gets a leading apostrophe, which Job::read_csv takes off again.
 struct CsvFormat {
   static constexpr std::string_view kName = "write_csv";
 
   std::vector<std::string> columns{};  ///< A header for each file, unless it is empty.
   char delimiter = ',';
   std::optional<Compression> compression{};
+  std::optional<bool> verbatim{};  ///< Add no apostrophes. If unset, `-D csv.verbatim` says.
 
   template <class T>
   [[nodiscard]] auto open(detail::OutputPart& part) const {
-    if (!columns.empty()) detail::check_name_count("CsvFormat", columns.size(), detail::csv_width<T>());
-    detail::LineWriter writer(part, compression, detail::CsvRowWriter(delimiter));
+    if (!columns.empty()) detail::check_name_count("CsvFormat", columns.size(), detail::column_count<T>());
+    detail::LineWriter writer(
+        part, compression, detail::CsvRowWriter(part, delimiter, verbatim ? *verbatim : part.setting("csv.verbatim")));
     if (!columns.empty()) writer.add(detail::CsvHeader{columns});
     return writer;
   }

@@ -3,6 +3,7 @@
 
 #include <mr/context.hpp>
 #include <mr/detail/text_format.hpp>
+#include <mr/detail/user_function.hpp>
 
 #include <chrono>
 #include <memory>
@@ -89,7 +90,10 @@ class Pipe {
   void setup(Context& context) { child_ = std::make_shared<detail::Child>(command_, scope_of(context)); }
 
   [[gnu::always_inline]] void operator()(const auto& row, auto& emit, Context& context) {
-    write_(row, child_->input());
+    static_assert(
+        !std::same_as<detail::RowResult<Write, std::remove_cvref_t<decltype(row)>, PipeInput>, detail::WrongShape>,
+        "A Pipe writes with a function of (row, mr::PipeInput&).");
+    detail::call_on_row(write_, context, row, child_->input());
     if (child_->is_due()) [[unlikely]]
       exchange(emit, context);
   }

@@ -20,7 +20,10 @@ namespace detail {
 template <class T, bool Last>
 T parse_fields(std::optional<std::string_view>& line) {
   if constexpr (Coded<T> && !TimePoint<T>) {
-    return Codec<T>::decode(parse_fields<Representation<T>, Last>(line));
+    const std::string_view rest = line.value_or("");
+    std::optional<T> value = Codec<T>::parse(parse_fields<TextForm<T>, Last>(line));
+    if (!value) fail_to_parse(rest, expectation<T>());
+    return *std::move(value);
   } else if constexpr (Reversed<T>) {
     return T{parse_fields<decltype(T::value), Last>(line)};
   } else if constexpr (Product<T>) {
@@ -36,7 +39,7 @@ T parse_fields(std::optional<std::string_view>& line) {
 template <class K, class V, class... Vs>
 SortedSource<K, V> joined(MergeTree::Kind kind, SortedSource<K, Vs>... sources) {
   static_assert(sizeof...(Vs) >= 2, "A join takes two sources or more.");
-  return {{.kind = kind, .key_is_optional = Optional<K>, .sources = {std::move(sources.tree)...}}};
+  return {{.kind = kind, .holds_null = null_test<K>(), .sources = {std::move(sources.tree)...}}};
 }
 
 template <class K, class V, class MakeParser, class... Partitioner>

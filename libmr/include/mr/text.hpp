@@ -7,7 +7,8 @@
 
 namespace mr {
 
-/// All of `text` as a number or a bool; a leading + is allowed. Throws mr::Error if it is none or does not fit.
+/// All of `text` as a number, a bool or a time; a leading + is allowed. Throws mr::BadRecord if it is none or does not
+/// fit.
 template <class T>
 T parse(std::string_view text) {
   T value{};

@@ -5,7 +5,9 @@
 
 #include <chrono>
 #include <concepts>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace mr {
 
@@ -20,6 +22,9 @@ struct Codec<std::chrono::sys_time<Duration>> {
   }
 };
 
+/// How a date is written that does not begin with a year of four digits.
+enum class DateOrder { ymd, dmy, mdy };
+
 namespace detail {
 
 template <class T>
@@ -32,17 +37,32 @@ struct Moment {
 };
 
 /// ISO 8601, in UTC unless it names an offset. The time of day may be left out.
-bool parse_moment(std::string_view text, Moment& moment);
+bool parse_moment(std::string_view text, Moment& moment, DateOrder order = DateOrder::ymd);
+
+/// How a file writes its times: see CsvOptions::time_format.
+class TimeFormat {
+ public:
+  /// Throws UsageError for a format that cannot be read with certainty.
+  explicit TimeFormat(std::string_view formats = {}, DateOrder order = DateOrder::ymd);
+
+  [[nodiscard]] bool parse(std::string_view text, Moment& moment) const;
+  [[nodiscard]] bool is_set() const { return !formats_.empty(); }
+
+ private:
+  std::vector<std::string> formats_;
+  DateOrder order_;
+};
+
 /// Writes at most 48 bytes, and returns their end.
 char* write_moment(char* to, const Moment& moment, bool with_time);
 
 /// False if a time of day would be lost, or T cannot hold it. Finer fractions than T has are dropped.
 template <TimePoint T>
-bool parse_time(std::string_view text, T& time) {
+bool parse_time(std::string_view text, T& time, const TimeFormat* format = nullptr) {
   using Seconds = std::chrono::duration<double>;
   using Duration = typename T::duration;
   Moment moment;
-  if (!parse_moment(text, moment) ||
+  if (!(format != nullptr ? format->parse(text, moment) : parse_moment(text, moment)) ||
       abs(Seconds(moment.second.time_since_epoch())) + Seconds(1) > Seconds(Duration::max()))
     return false;
   time = std::chrono::floor<Duration>(moment.second) + std::chrono::floor<Duration>(moment.fraction);

@@ -21,7 +21,7 @@ function showOverview({status, counts}) {
       tile('Read', size(builtin('BYTES_READ'))), tile('Shuffled', size(builtin('MAP_OUTPUT_MATERIALIZED_BYTES'))),
       tile('Spilled', size(sum(status.stages, stage => stage.spilledBytes))), tile('Written', size(builtin('BYTES_WRITTEN')))),
     status.error && html('pre', {class: 'callout failed'}, status.error),
-    status.hints.map(hint => html('p', {class: 'callout hint'}, hint)));
+    [...status.hints, ...status.notes.map(note => `Note: ${note}`)].map(hint => html('p', {class: 'callout hint'}, hint)));
 }
 
 function showStages({status}) {

@@ -163,7 +163,8 @@ class AggregateSink {
     }
     held.keep();
     // A guess at how much a collection grows; it is measured when the guesses reach the limit.
-    if constexpr (!kTraits<Partial>.fixed) heap_bytes_ += 64 + 2 * (sizeof(V) + heap_bytes(value));
+    if constexpr (!kTraits<Partial>.fixed && !std::is_trivially_destructible_v<Held>)
+      heap_bytes_ += 64 + 2 * (sizeof(V) + heap_bytes(value));
   }
 
   void after_folding(std::size_t count) {

@@ -1,20 +1,34 @@
 /// Parses CSV into structs: plain rows straight from the positions of their delimiters, others cell by cell.
 #pragma once
 
+#include <mr/config.hpp>
 #include <mr/detail/parse.hpp>
 #include <mr/detail/split_files.hpp>
+#include <mr/error.hpp>
 
 namespace mr::detail {
 
-/// As `parse_into`. Programs that hold all numbers as floats write a whole one as 12.0.
+/// Adds the -D settings to what the job has set. Throws UsageError if the result makes no sense.
+CsvOptions resolve(CsvOptions options, const Config& config, std::size_t fields);
+
+inline TimeFormat time_format_of(const CsvOptions& options) {
+  return TimeFormat(options.time_format.value_or(""), options.date_order.value_or(DateOrder::ymd));
+}
+
+/// As `parse_into`, but only a cell without data is null. Programs that hold all numbers as floats write a whole one as
+/// 12.0 or 1e+05. In 1.000 the point may group thousands, and Excel's 1.23457E+11 has lost its last digits.
 template <bool Padded, class F>
-bool parse_cell(std::string_view text, F& value) {
-  if (parse_into<Padded>(text, value)) [[likely]]
+bool parse_cell(std::string_view cell, F& value, const TimeFormat& times) {
+  if constexpr (Optional<F>) {
+    if (cell.data() != nullptr) return parse_cell<Padded>(cell, value.emplace(), times);
+    value.reset();
     return true;
-  const std::size_t point = text.size() - (text.ends_with(".00") ? 3 : text.ends_with(".0") ? 2 : 0);
-  return point != 0 && point != text.size() &&
-         Integer<typename std::conditional_t<Optional<F>, F, std::optional<F>>::value_type> &&
-         parse_into<false>(text.substr(0, point), value);
+  } else if constexpr (Integer<F>) {
+    return parse_into<Padded>(cell, value) ||
+           (!cell.ends_with(".000") && cell.find("E+") == std::string_view::npos && parse_whole_number(cell, value));
+  } else {
+    return parse_into<Padded>(cell, value, &times);
+  }
 }
 
 /// What the engine has to know of a field, to tell how a file is laid out.
@@ -23,26 +37,29 @@ struct CsvColumn {
 
   template <class F>
   static CsvColumn of() {
-    using Value = typename std::conditional_t<Optional<F>, F, std::optional<F>>::value_type;
-    const auto accepts = [](std::string_view text) {
+    using Value = ValueOf<F>;
+    const auto accepts = [](std::string_view cell, const TimeFormat& times) {
       F value{};
-      return parse_cell<false>(text, value);
+      return parse_cell<false>(cell, value, times);
     };
     return {Text<Value>                       ? Kind::text
             : std::is_floating_point_v<Value> ? Kind::real
             : TimePoint<Value>                ? Kind::time
                                               : Kind::other,
-            accepts, expectation<F>};
+            Optional<F>, accepts, expectation<F>};
   }
 
   Kind kind;
-  bool (*accepts)(std::string_view);
+  bool is_optional;
+  bool (*accepts)(std::string_view, const TimeFormat&);
   std::string (*expected)();
 };
 
 struct CsvSchema {
   CsvOptions options;
   std::vector<CsvColumn> columns;
+  std::vector<std::string> names_in_job{};  ///< The options' columns, before any was renamed by a setting.
+  TimeFormat times = time_format_of(options);
 };
 
 /// Some whole lines of a CSV file, and how far they are parsed.
@@ -71,9 +88,10 @@ class CsvSource {
   /// Moves to the next piece. False at the end.
   virtual bool next_piece() = 0;
   /// Moves past the next row by every rule, or ends the piece if the row goes on in the next. Returns a padded cell for
-  /// each field, valid until the next piece, or none if there is no row. Throws Error if the row is malformed.
+  /// each field, valid until the next piece, or none if there is no row. Throws BadRecord if the row is malformed, and
+  /// Error if it is not known where it ends.
   virtual std::span<const std::string_view> split() = 0;
-  /// For a cell of that row that does not parse. Throws an Error that says so, unless all of its cells are empty.
+  /// For a cell of that row that does not parse. Throws a BadRecord that says so, unless all of its cells are empty.
   virtual void fail(std::size_t field) = 0;
 
   CsvPiece piece;
@@ -82,8 +100,10 @@ class CsvSource {
 template <Product T>
 class CsvParser {
  public:
-  CsvParser(SplitFiles& files, const CsvOptions& options)
-      : files_(files), source_(files.csv({options, columns(FieldIndexes<T>{})})) {}
+  CsvParser(SplitFiles& files, const CsvOptions& options, const std::vector<std::string>& names_in_job = {})
+      : files_(files),
+        source_(files.csv({options, columns(FieldIndexes<T>{}), names_in_job})),
+        times_(time_format_of(options)) {}
 
   std::span<const T> next_batch() {
     std::size_t count = 0;
@@ -128,7 +148,7 @@ class CsvParser {
 
   /// False unless the row has the right delimiters, no quotes, no blanks to trim and no bad field.
   template <std::size_t... I>
-  [[gnu::always_inline]] static bool parse_plain(const CsvPiece& piece, T& row, std::index_sequence<I...> /*columns*/) {
+  [[gnu::always_inline]] bool parse_plain(const CsvPiece& piece, T& row, std::index_sequence<I...> /*columns*/) const {
     const char* const text = piece.text;
     const std::uint32_t* const mark = piece.mark;
     const char last = text[mark[kColumns - 1]];
@@ -139,10 +159,15 @@ class CsvParser {
             ...);
   }
 
+  /// An apostrophe may guard a formula, and a backslash begin the null word \N.
   template <class F>
-  [[gnu::always_inline]] static bool parse_plain_field(std::string_view text, F& value) {
+  [[gnu::always_inline]] bool parse_plain_field(std::string_view text, F& value) const {
     const auto solid = [](char c) { return static_cast<unsigned char>(c) > ' '; };
-    return (Integer<F> || text.empty() || (solid(text.front()) && solid(text.back()))) && parse_into<true>(text, value);
+    const auto is_as_written = [&](char first) {
+      return solid(first) && first != '\'' && (!Optional<F> || first != '\\');
+    };
+    return (Integer<F> || text.empty() || (is_as_written(text.front()) && solid(text.back()))) &&
+           parse_into<true>(text, value, &times_);
   }
 
   /// False if there is no row.
@@ -151,15 +176,20 @@ class CsvParser {
     source_.piece.row_offsets[count] = static_cast<std::uint32_t>(source_.piece.at);
     const std::span<const std::string_view> cells = source_.split();
     T& row = row_at(count);
-    return !cells.empty() && ((parse_cell<true>(cells[I], field_of<I>(row)) || (source_.fail(I), false)) && ...);
-  } catch (...) {
+    return !cells.empty() &&
+           ((parse_cell<true>(cells[I], field_of<I>(row), times_) || (source_.fail(I), false)) && ...);
+  } catch (const BadRecord&) {
     files_.row = count;
     files_.reject();
     return false;
+  } catch (...) {
+    files_.row = count;
+    throw;
   }
 
   SplitFiles& files_;
   CsvSource& source_;
+  TimeFormat times_;
   std::vector<T> rows_;
 };
 

@@ -134,7 +134,7 @@ class DatasetCore {
     using Right = JoinSide<typename Others::Row::second_type, KeepsLeft>;
     using Reader =
         std::conditional_t<OnMatch == JoinRules::OnMatch::pairs, JoinRowReader<K, Left, Right>, JoinRowReader<K, Left>>;
-    const JoinRules rules{OnMatch, {KeepsLeft, KeepsRight}, Optional<K>};
+    const JoinRules rules{OnMatch, {KeepsLeft, KeepsRight}, null_test<K>()};
     check_strategy(rules, strategy);
     const std::optional<std::uint32_t> partitions = first_set({stored_partitions(), right.stored_partitions()});
     const bool may_be_stored = strategy != JoinStrategy::broadcast;

@@ -8,6 +8,7 @@
 
 #include <mr/detail/compare.hpp>
 #include <mr/detail/ownership.hpp>
+#include <mr/detail/projection.hpp>
 
 #include <functional>
 
@@ -17,73 +18,6 @@ enum class Added {
   changed,
   no_change,
   no_room,  ///< The partial is as it was, and the value has to start another.
-};
-
-__extension__ using WideSum = __int128;
-
-/// Throws an Error that says so.
-[[noreturn]] void fail_sum_overflow(WideSum sum, std::size_t bits, bool is_signed);
-
-/// Sums integers exactly, so that only the total can overflow, however the values were grouped on the way.
-template <Integer V>
-struct SumFold {
-  using Partial = std::conditional_t<std::is_signed_v<V>, std::int64_t, std::uint64_t>;
-
-  static Partial start(V value) { return value; }
-  static Added add(Partial& partial, V value) {
-    Partial sum = 0;
-    if (__builtin_add_overflow(partial, value, &sum)) [[unlikely]]
-      return Added::no_room;
-    partial = sum;
-    return Added::changed;
-  }
-
-  template <class Partials>
-  static V total(Partials& partials) {
-    WideSum sum = 0;
-    for (const Partial partial : partials) sum += partial;
-    if (sum != static_cast<V>(sum)) fail_sum_overflow(sum, 8 * sizeof(V), std::is_signed_v<V>);
-    return static_cast<V>(sum);
-  }
-};
-
-template <class V>
-struct CountFold : SumFold<std::int64_t> {
-  static Partial start(const V& /*value*/) { return 1; }
-  static Added add(Partial& partial, const V& /*value*/) { return SumFold::add(partial, 1); }
-};
-
-template <class V>
-struct MeanFold {
-  static_assert(Number<V>, "mean() needs values that are numbers.");
-  using Sum = std::conditional_t<std::is_floating_point_v<V>, double,
-                                 std::conditional_t<std::is_signed_v<V>, std::int64_t, std::uint64_t>>;
-  struct Partial {
-    Sum sum;
-    std::uint64_t count;
-  };
-
-  static Partial start(V value) { return {value, 1}; }
-  static Added add(Partial& partial, V value) {
-    if constexpr (std::is_floating_point_v<V>) {
-      partial.sum += value;
-    } else if (SumFold<Sum>::add(partial.sum, value) == Added::no_room) {
-      return Added::no_room;
-    }
-    ++partial.count;
-    return Added::changed;
-  }
-
-  template <class Partials>
-  static double total(Partials& partials) {
-    std::conditional_t<std::is_floating_point_v<V>, double, WideSum> sum = 0;
-    std::uint64_t count = 0;
-    for (const Partial& partial : partials) {
-      sum += partial.sum;
-      count += partial.count;
-    }
-    return static_cast<double>(sum) / static_cast<double>(count);
-  }
 };
 
 /// Merges a group's partials, keeping what the result points to while the stream moves on. Copies start empty.
@@ -110,7 +44,7 @@ class RunningTotal {
   std::optional<Kept<Partial>> total_;
 };
 
-/// Keeps the first of the largest values, or of the smallest.
+/// Keeps the first of the largest values, or of the smallest. That is null only if all are.
 template <class V, bool Largest>
 class ExtremeFold {
  public:
@@ -118,7 +52,8 @@ class ExtremeFold {
 
   static V start(const V& value) { return value; }
   static Added add(V& best, const V& value) {
-    if (!std::is_lt(Largest ? compare(best, value) : compare(value, best))) return Added::no_change;
+    if (is_null(value)) return Added::no_change;
+    if (!is_null(best) && !std::is_lt(Largest ? compare(best, value) : compare(value, best))) return Added::no_change;
     best = value;
     return Added::changed;
   }
@@ -129,6 +64,15 @@ class ExtremeFold {
   }
 
  private:
+  template <class T>
+  static bool is_null(const T& value) {
+    if constexpr (Optional<T>) {
+      return !value || is_null(*value);
+    } else {
+      return false;
+    }
+  }
+
   RunningTotal<V> total_;
 };
 
@@ -201,9 +145,7 @@ class TopFold {
     }
   }
 
-  bool beats(const V& a, const V& b) {
-    return std::is_gt(compare(std::invoke(score_of_, a), std::invoke(score_of_, b)));
-  }
+  bool beats(const V& a, const V& b) { return std::is_gt(compare(project(score_of_, a), project(score_of_, b))); }
 
   void trim(Partial& best) {
     const auto is_better = [this](const Held& a, const Held& b) { return beats(view(a), view(b)); };
@@ -265,9 +207,9 @@ class UserFold {
 
   template <class Partials>
   auto total(Partials& partials) {
-    return std::invoke(finish_, std::move(total_.of(partials, [this](Partial& total, const Partial& later) {
-                         accumulate(merge_, total, later);
-                       })));
+    return project(finish_, std::move(total_.of(partials, [this](Partial& total, const Partial& later) {
+                     accumulate(merge_, total, later);
+                   })));
   }
 
  private:

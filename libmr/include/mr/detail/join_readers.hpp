@@ -65,8 +65,8 @@ class Coreducer final : public SortedReader {
       key_bytes = inputs[*first]->peek()->key();
       DecodedText text;
       const K key = decode<Role::key, K>(key_bytes, text);
-      // An empty optional matches nothing, so each input has its own group of those.
-      const bool is_null = Optional<K> && key_bytes[0] == 0;
+      // A null matches nothing, so each input has its own group for a key that holds one.
+      const bool is_null = kTraits<K>.has_optionals && holds_null(key);
       blaming(task_, "key", key, [&] {
         call(function_, context_, key,
              std::get<I>(readers).open(task_, *inputs[I],

@@ -1,6 +1,7 @@
 /// Joins work on encoded records. Only turning a match into a row is typed.
 #pragma once
 
+#include <mr/detail/null_keys.hpp>
 #include <mr/detail/operator.hpp>
 
 #include <array>
@@ -15,8 +16,7 @@ struct JoinRules {
   /// What a key that is on both sides gives.
   enum class OnMatch { pairs, left_rows, right_rows, nothing };
 
-  /// An empty optional encodes as one zero byte.
-  [[nodiscard]] bool is_null(std::string_view key) const { return key_is_optional && key[0] == 0; }
+  [[nodiscard]] bool is_null(std::string_view key) const { return holds_null != nullptr && holds_null(key); }
 
   /// A table of one side cannot tell which of its rows are to be kept for want of a match.
   [[nodiscard]] bool may_broadcast(std::size_t side) const {
@@ -25,7 +25,7 @@ struct JoinRules {
 
   OnMatch on_match = OnMatch::pairs;
   std::array<bool, 2> keeps_unmatched{};
-  bool key_is_optional = false;
+  NullTest holds_null = nullptr;
 };
 
 /// One row of a join, encoded.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mr/detail/byte_sink.hpp>
+#include <mr/detail/null_keys.hpp>
 #include <mr/detail/record.hpp>
 #include <mr/detail/split_files.hpp>
 
@@ -17,7 +18,7 @@ struct MergeTree {  // NOLINT(misc-no-recursion): it is a tree
   enum class Kind { files, inner, outer, overriding };
 
   Kind kind = Kind::files;
-  bool key_is_optional = false;
+  NullTest holds_null = nullptr;
   std::vector<MergeTree> sources{};
 
   FileList files{};

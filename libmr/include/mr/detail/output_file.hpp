@@ -29,12 +29,15 @@ class OutputPart {
 
   /// A file named as the part, then `suffix`, then that of the codec.
   [[nodiscard]] virtual std::unique_ptr<OutputFile> create(const std::string& suffix, Compression codec) = 0;
+  /// True if `-D name=true` was given.
+  [[nodiscard]] virtual bool setting(std::string_view name) const = 0;
 
   const std::uint32_t task;
   const std::uint32_t tasks;
-  const Compression compression;   ///< That of --compress.
-  std::string folder;              ///< For files that are created from now on.
-  std::size_t writers_memory = 0;  ///< About how much its writers would hold if all were open. Each adds its own.
+  const Compression compression;       ///< That of --compress.
+  std::string folder;                  ///< For files that are created from now on.
+  std::size_t writers_memory = 0;      ///< About how much its writers would hold if all were open. Each adds its own.
+  std::uint64_t guarded_formulas = 0;  ///< CSV cells that were given an apostrophe.
 };
 
 /// Decides which of a task's folders have a file open while rows come. The rows of the others are written at the end.

@@ -7,6 +7,7 @@
 #include <mr/detail/split_files.hpp>
 #include <mr/detail/task.hpp>
 #include <mr/detail/type_name.hpp>
+#include <mr/error.hpp>
 
 namespace mr::detail {
 
@@ -29,9 +30,12 @@ class Converter {
       try {
         while (next_ != items_.size() && add(items_[next_++])) {
         }
-      } catch (...) {
+      } catch (const BadRecord&) {
         files_.row = rows_.size();
         files_.reject();
+      } catch (...) {
+        files_.row = rows_.size();
+        throw;
       }
     }
     return rows_;
@@ -92,12 +96,12 @@ auto parse_records(SplitFiles& files) {
   });
 }
 
-/// Pushes one row. An exception is the row's own, so the row is rejected.
+/// Pushes one row, and rejects it if a step says that it is bad.
 template <class T>
 void push_or_reject(const Outlet<T>& outlet, const T& row, SplitFiles& files) {
   try {
     outlet(row);
-  } catch (...) {
+  } catch (const BadRecord&) {
     files.reject();
   }
 }

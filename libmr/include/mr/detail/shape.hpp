@@ -68,6 +68,41 @@ struct Nothing {};
 template <Coded T>
 using Representation = std::remove_cvref_t<decltype(Codec<T>::encode(std::declval<const T&>()))>;
 
+template <class T>
+concept Printed = requires(const T& value) {
+  Codec<T>::print(value);
+};
+
+/// What files for people hold in place of a type with a Codec.
+template <Coded T>
+decltype(auto) printed_form(const T& value) {
+  static_assert(Printed<T>,
+                "To write this type as text, give its mr::Codec a static print(value) that returns what to show.");
+  if constexpr (Printed<T>) {
+    return Codec<T>::print(value);
+  } else {
+    return Nothing{};
+  }
+}
+
+template <class T>
+struct TextFormOf {
+  using Type = std::string_view;
+};
+template <Printed T>
+struct TextFormOf<T> {
+  using Shown = std::remove_cvref_t<decltype(Codec<T>::print(std::declval<const T&>()))>;
+  using Type = std::conditional_t<Text<Shown>, std::string_view, Shown>;
+};
+
+/// What a Codec's `parse` takes.
+template <Coded T>
+using TextForm = typename TextFormOf<T>::Type;
+
+/// T, or what it holds if it is an optional.
+template <class T>
+using ValueOf = typename std::conditional_t<Optional<T>, T, std::optional<T>>::value_type;
+
 template <Product T>
 constexpr auto tie_fields(const T& value) {
   if constexpr (Tuple<T>) {
@@ -103,10 +138,16 @@ struct Traits {
   bool fixed = true;        ///< Every value encodes to `size` bytes.
   std::size_t size = 0;
   bool collects_views = false;  ///< Holds any number of string_views.
+  bool has_optionals = false;
 
   friend constexpr Traits operator+(Traits a, Traits b) {
-    return {a.encodable && b.encodable, a.borrows || b.borrows, a.has_floats || b.has_floats,
-            a.fixed && b.fixed,         a.size + b.size,        a.collects_views || b.collects_views};
+    return {a.encodable && b.encodable,
+            a.borrows || b.borrows,
+            a.has_floats || b.has_floats,
+            a.fixed && b.fixed,
+            a.size + b.size,
+            a.collects_views || b.collects_views,
+            a.has_optionals || b.has_optionals};
   }
 };
 
@@ -122,7 +163,8 @@ constexpr Traits traits_of() {
     return traits_of<decltype(T::value)>();
   } else if constexpr (Optional<T> || Collection<T>) {
     constexpr Traits kElement = traits_of<typename T::value_type>();
-    return Traits{.fixed = false, .collects_views = Collection<T> && kElement.borrows} + kElement;
+    return Traits{.fixed = false, .collects_views = Collection<T> && kElement.borrows, .has_optionals = Optional<T>} +
+           kElement;
   } else if constexpr (kIsArray<T>) {
     Traits traits = traits_of<typename T::value_type>();
     traits.size *= std::tuple_size_v<T>;

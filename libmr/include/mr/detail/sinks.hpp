@@ -3,6 +3,7 @@
 
 #include <mr/detail/encoding.hpp>
 #include <mr/detail/operator.hpp>
+#include <mr/detail/projection.hpp>
 #include <mr/detail/task.hpp>
 #include <mr/detail/text_format.hpp>
 
@@ -124,8 +125,8 @@ struct KeyThenOrder {
 
   OrderOf order_of;
 
-  std::pair<const K&, std::invoke_result_t<OrderOf&, const V&>> key(const std::pair<K, V>& row) {
-    return {row.first, std::invoke(order_of, row.second)};
+  std::pair<const K&, Projected<OrderOf, V>> key(const std::pair<K, V>& row) {
+    return {row.first, project(order_of, row.second)};
   }
   static decltype(auto) value(const std::pair<K, V>& row) {
     if constexpr (kOnce) {

@@ -1,6 +1,7 @@
 /// What the typed parser of a map task gets from the engine.
 #pragma once
 
+#include <mr/detail/findings.hpp>
 #include <mr/input.hpp>
 #include <mr/writable.hpp>
 
@@ -63,7 +64,7 @@ class SplitFiles {
   virtual FileSlice* next_slice() = 0;
 
   [[nodiscard]] virtual bool skips_bad_records() const = 0;
-  /// Called while handling the exception that the current row caused. Rethrows it unless the row may be skipped.
+  /// Called while handling the BadRecord of the current row. Rethrows it unless the row may be skipped.
   virtual void reject() = 0;
   /// Counts a line that holds no row.
   void skip_empty() { ++empty_rows; }
@@ -71,9 +72,9 @@ class SplitFiles {
   /// The current item of the source's batch is number `first_row + row`.
   std::size_t first_row = 0;
   std::size_t& row;
-  bool is_past_skipping = false;  ///< It is not known where the bad row ends.
   std::uint64_t empty_rows = 0;
   std::uint64_t header_rows = 0;
+  Findings findings;
 };
 
 /// The offset of the line after the one that ends at `end`.

@@ -45,8 +45,8 @@ struct MapValuesStep : Step<F> {
 
   template <class Row, class Next>
   [[gnu::always_inline]] void operator()(const Row& row, Next& next, Context& context) {
-    using Value = CallResult<F, const typename Row::second_type&>;
-    next(std::pair<typename Row::first_type, Value>(row.first, call(this->function, context, row.second)));
+    using Value = RowResult<F, typename Row::second_type>;
+    next(std::pair<typename Row::first_type, Value>(row.first, call_on_row(this->function, context, row.second)));
   }
 };
 

@@ -4,6 +4,7 @@
 #include <mr/detail/byte_sink.hpp>
 #include <mr/detail/shape.hpp>
 
+#include <algorithm>
 #include <charconv>
 
 namespace mr::detail {
@@ -37,41 +38,73 @@ template <Integer T>
   return is_long ? store(to, digits_of(magnitude % kEightDigits) | kZeros) : to;
 }
 
+/// The ways in which `format` writes text: as it is, and the same for an error message.
+struct Verbatim {
+  static void append(ByteSink& out, std::string_view text) { out.append(text); }
+};
+struct InMessage : Verbatim {};
+
+/// Refuses text that would read back as other rows or fields.
+struct CheckedFields {
+  [[gnu::always_inline]] void append(ByteSink& out, std::string_view text) const {
+    constexpr std::size_t kShort = 256;
+    if (text.size() > kShort) [[unlikely]] {
+      check(text);
+      return out.append(text);
+    }
+    char* const copy = out.reserve(text.size());
+    out.advance(copy_to_padded(copy, text.data(), text.size()));
+    for (std::size_t at = 0; at < text.size(); at += 8) {
+      const auto word = load<std::uint64_t>(copy + at);
+      const std::uint64_t up_to_cr = (word - 0x0E0E0E0E0E0E0E0E) & ~word & 0x8080808080808080;
+      if (static_cast<std::size_t>(std::countr_zero(up_to_cr)) / 8 < std::min<std::size_t>(text.size() - at, 8))
+          [[unlikely]]
+        return check(text);
+    }
+  }
+  /// Throws Error if it holds one of `refused`.
+  void check(std::string_view text) const;
+
+  std::string_view refused;
+};
+
 /// Fields are joined by `separator`. Inside a collection, elements are joined by ',' and their fields by ':'.
-template <class T>
-inline void format(ByteSink& out, const T& value, char separator = '\t') {
+template <class T, class Style = Verbatim>
+inline void format(ByteSink& out, const T& value, char separator = '\t', const Style& style = {}) {
   if constexpr (TimePoint<T>) {
     out.advance(write_time(out.reserve(2 * kLongestNumber), value));
+  } else if constexpr (Coded<T> && !Printed<T> && std::same_as<Style, InMessage>) {
+    format(out, Codec<T>::encode(value), separator, style);
   } else if constexpr (Coded<T>) {
-    format(out, Codec<T>::encode(value), separator);
+    format(out, printed_form(value), separator, style);
   } else if constexpr (std::is_enum_v<T>) {
     format(out, +static_cast<std::underlying_type_t<T>>(value));
   } else if constexpr (std::same_as<T, bool>) {
     out.append(value ? "true" : "false");
   } else if constexpr (std::same_as<T, char>) {
-    out.put(value);
+    style.append(out, {&value, 1});
   } else if constexpr (Integer<T>) {
     out.advance(write_integer(out.reserve(kLongestNumber), value));
   } else if constexpr (Number<T>) {
     char* const at = out.reserve(kLongestNumber);
     out.advance(std::to_chars(at, at + kLongestNumber, value).ptr);
   } else if constexpr (Text<T>) {
-    out.append(value);
+    style.append(out, value);
   } else if constexpr (Reversed<T>) {
-    format(out, value.value, separator);
+    format(out, value.value, separator, style);
   } else if constexpr (Optional<T>) {
-    if (value) format(out, *value, separator);
+    if (value) format(out, *value, separator, style);
   } else if constexpr (Variant<T>) {
-    std::visit([&](const auto& held) { format(out, held, separator); }, value);
+    std::visit([&](const auto& held) { format(out, held, separator, style); }, value);
   } else if constexpr (Collection<T> || kIsArray<T>) {
     bool first = true;
     for (const typename T::value_type& element : value) {
       if (!std::exchange(first, false)) out.put(',');
-      format(out, element, ':');
+      format(out, element, ':', style);
     }
   } else {
     [&]<std::size_t... I>(std::index_sequence<I...>) {
-      (((I == 0 ? void() : out.put(separator)), format(out, std::get<I>(tie_fields(value)), separator)), ...);
+      (((I == 0 ? void() : out.put(separator)), format(out, std::get<I>(tie_fields(value)), separator, style)), ...);
     }
     (FieldIndexes<T>{});
   }
@@ -110,7 +143,7 @@ class Excerpt final : public ByteSink {
 template <class T>
 std::string describe(const T& value) {
   Excerpt excerpt;
-  format(excerpt, value, ' ');
+  format(excerpt, value, ' ', InMessage{});
   return in_quotes(excerpt.text());
 }
 
