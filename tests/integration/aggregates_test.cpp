@@ -113,15 +113,17 @@ TEST_F(Aggregates, WhichJoinIsBroadcastDoesNotDependOnWhichIsReadyFirst) {
   const auto job_in_which = [&](int slow) {
     return [=, this](Job& job) {
       const auto joined = [&](int which) {
-        const auto keys = [&](int count, int delay) {
-          return job.from({count}).flat_map<std::pair<int, int>>([=](int end, auto& emit) {
+        const auto keys = [&](std::vector<int> counts, int delay) {
+          return job.from(std::move(counts)).flat_map<std::pair<int, int>>([=](int end, auto& emit) {
             std::this_thread::sleep_for(std::chrono::milliseconds(delay));
-            for (int key = 0; key < end; ++key) emit(key, which);
+            for (int key = end; key > 0; --key) emit(key, which);
           });
         };
-        return keys(10, 300).join(keys(49'000, which == slow ? 100 : 0)).map([](int key, int mine, int /*other*/) {
-          return std::pair{key, mine};
-        });
+        return keys({10, 10, 10, 10}, 100)
+            .join(keys({49'000}, which == slow ? 100 : 0))
+            .map([](int key, int mine, int /*other*/) {
+              return std::pair{mine, key};
+            });
       };
       joined(0).union_with(joined(1)).reduce_by_key([](int first, int /*later*/) { return first; }).write_text(out);
     };

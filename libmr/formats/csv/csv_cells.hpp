@@ -9,11 +9,11 @@ namespace mr::detail {
 bool is_usual_null_word(std::string_view cell);
 
 /// True if the parser reads the cell as it stands. False says nothing.
-inline bool is_plain_cell(const CsvSchema& schema, std::size_t field, const CsvCell& cell) {
+inline bool is_plain_cell(const CsvSchema& schema, std::size_t field, std::string_view cell) {
   const CsvColumn& column = schema.columns[field];
-  if (cell.text.empty()) return !column.is_optional;
-  return cell.text.front() != '\'' && (column.kind != CsvColumn::Kind::real || schema.options.decimal != ',') &&
-         (!column.is_optional || (!schema.options.nulls && cell.text.front() <= '9' && cell.text.front() >= '-'));
+  if (cell.empty()) return !column.is_optional;
+  return cell.front() != '\'' && (column.kind != CsvColumn::Kind::real || schema.options.decimal != ',') &&
+         (!column.is_optional || (!schema.options.nulls && cell.front() <= '9' && cell.front() >= '-'));
 }
 
 /// Without data if it is null. Text that had to be changed is in `respelled`.

@@ -89,8 +89,10 @@ std::span<const std::string_view> CsvReader::split() {
     check_line_breaks(row);
   if (!layout_.allows_width(splitter_.count, splitter_.filled) || splitter_.malformed) fail_row(row);
   for (std::size_t field = 0; field < fields_.size(); ++field) {
-    const CsvCell cell = cell_of(field);
-    fields_[field] = is_plain_cell(schema_, field, cell) ? cell.text : text_of(field, cell);
+    const std::string_view text = cell_of(field).text;
+    // Word by word, as it was just stored: one wider load would have to wait for those stores.
+    fields_[field] = {text.data(), text.size()};
+    if (!is_plain_cell(schema_, field, text)) fields_[field] = text_of(field);
   }
   return fields_;
 }
@@ -100,9 +102,9 @@ CsvCell CsvReader::cell_of(std::size_t field) const {
   return column < splitter_.count ? splitter_.cells()[column] : CsvCell{{piece.text, 0}};
 }
 
-std::string_view CsvReader::text_of(std::size_t field, const CsvCell& cell) {
+std::string_view CsvReader::text_of(std::size_t field) {
   std::string respelled;
-  const std::string_view text = parser_text(schema_, field, cell, respelled);
+  const std::string_view text = parser_text(schema_, field, cell_of(field), respelled);
   return text.data() == respelled.data() ? splitter_.keep(std::move(respelled)) : text;
 }
 

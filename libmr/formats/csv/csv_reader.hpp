@@ -21,7 +21,7 @@ class CsvReader final : public PieceReader, public CsvSource {
   void go_to_first_row(FileCursor& cursor) override;
   void take_long_row(std::string_view text);
   [[nodiscard]] CsvCell cell_of(std::size_t field) const;
-  [[nodiscard]] std::string_view text_of(std::size_t field, const CsvCell& cell);
+  [[nodiscard]] std::string_view text_of(std::size_t field);
   [[nodiscard]] bool is_spacing(std::string_view row) const;
   void check_line_breaks(std::string_view row) const;
   [[nodiscard]] std::string malformed_row(std::string_view row) const;

@@ -53,13 +53,12 @@ void CsvSplitter::start(CsvPiece& piece, std::string_view text, std::size_t colu
   return {keep(unescaped(cell, false, dialect_.escapes)), true};
 }
 
-[[gnu::always_inline]] inline std::optional<CsvCell> CsvSplitter::take_quoted(const char* text, std::size_t from,
-                                                                              const std::uint32_t*& mark,
-                                                                              std::size_t index) {
+[[gnu::always_inline]] inline CsvCell CsvSplitter::take_quoted(const char* text, std::size_t from,
+                                                               const std::uint32_t*& mark, std::size_t index) {
   quoted_from = from;
   bool has_quotes = false;
   for (++mark; text[*mark] != '"' || text[*mark + 1] == '"'; ++mark) {
-    if (mark + 1 >= marks_end_) return std::nullopt;
+    if (mark + 1 >= marks_end_) return {};
     const char special = text[*mark];
     lines += special == '\r' || (special == '\n' && text[*mark - 1] != '\r') ? 1 : 0;
     has_quotes = has_quotes || special == '"';
@@ -67,7 +66,7 @@ void CsvSplitter::start(CsvPiece& piece, std::string_view text, std::size_t colu
   }
   const std::string_view cell(text + from + 1, text + *mark);
   if (cell.size() > kLongestQuotedCell) [[unlikely]]
-    return std::nullopt;
+    return {};
   const std::size_t after = *mark++ + 1;
   while (text[*mark] == '"') ++mark;
   if (after != *mark && !std::all_of(text + after, text + *mark, [this](char c) { return is_blank(c); })) [[unlikely]] {
@@ -94,12 +93,12 @@ bool CsvSplitter::split(CsvPiece& piece, std::size_t most) {
   std::size_t last_filled = 0;
   for (std::size_t from = piece.at;; from = *mark++ + 1) {
     while (is_blank(text[from])) ++from;
-    const std::optional<CsvCell> cell =
+    const auto [cell, is_literal] =
         text[from] == '"' && dialect_.has_quotes ? take_quoted(text, from, mark, index) : take_bare(text, from, mark);
-    if (!cell) return false;
-    if (index < most) cells[index] = *cell;
+    if (cell.data() == nullptr) return false;
+    if (index < most) cells[index] = {{cell.data(), cell.size()}, is_literal};
     ++index;
-    if (!cell->text.empty()) last_filled = index;
+    if (!cell.empty()) last_filled = index;
     if (text[*mark] != piece.delimiter) break;
   }
   if (has_escapes_) [[unlikely]] {

@@ -48,9 +48,10 @@ class CsvSplitter {
 
  private:
   [[nodiscard]] bool is_blank(char c) const { return c <= ' ' && (c == ' ' || c == '\t') && c != dialect_.delimiter; }
-  // Each takes the cell that begins at `from`, and leaves `mark` at what ends it.
+  // Each takes the cell that begins at `from`, and leaves `mark` at what ends it. A cell without data has
+  // no end in the piece.
   CsvCell take_bare(const char* text, std::size_t from, const std::uint32_t*& mark);
-  std::optional<CsvCell> take_quoted(const char* text, std::size_t from, const std::uint32_t*& mark, std::size_t index);
+  CsvCell take_quoted(const char* text, std::size_t from, const std::uint32_t*& mark, std::size_t index);
 
   CsvDialect dialect_;
   EscapeMask mask_;
