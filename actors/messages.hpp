@@ -36,6 +36,10 @@ struct AddRun {
   std::vector<Block> blocks;
 };
 
+struct RunAdded {
+  std::uint64_t first_block = 0;
+};
+
 struct Fetch {
   ShuffleKey shuffle = 0;
   std::vector<BlockId> blocks{};
@@ -117,6 +121,7 @@ struct WorkerSetup {
   std::string host{};
   PortRange ports{};
   std::uint64_t cache_size = 0;
+  std::uint32_t workers = 1;
 };
 
 struct StartWorker {
@@ -141,7 +146,7 @@ using Message =
     std::variant<Stop, Done, Failure, Disconnected, Batch, BatchOutcome, AddRun, BorrowStore, ReturnStore, EvictStore,
                  RunQuery, RunList, Fetch, Blocks, Attach, JobSpec, JobAnswer, TaskSpec, AttemptReport, Cancel, Discard,
                  Spent, CopyRuns, CopyEnded, EndJob, WorkerJoined, Loss, Lease, EndLease, Missing, Chunk, StartWorker,
-                 Slots, Autopsy, StatusQuery, NodeStatus, WorkerSetup, Progress>;
+                 Slots, Autopsy, StatusQuery, NodeStatus, WorkerSetup, Progress, RunAdded>;
 
 Frame to_frame(const Message& message);
 /// Throws if the frame is malformed.

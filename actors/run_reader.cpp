@@ -9,28 +9,45 @@
 
 namespace mr::actors {
 
-std::vector<RunSlice> RunReader::list(const Whereabouts& shuffle, std::uint32_t first, std::uint32_t end) {
+PagedList<RunSlice> RunReader::list(const Whereabouts& shuffle, std::uint32_t first, std::uint32_t end) {
   // For a small partition, that saves a round trip.
   constexpr std::size_t kBytesWithLists = 64 << 10;
-  std::map<WorkerId, const Holding*> by_origin;
-  for (const Holding& holding : shuffle.holdings) {
-    by_origin[holding.origin] = &holding;
+  constexpr std::size_t kSlicesAtOnce = 4096;
+  struct Listing {
+    const Holding* holding;
+    std::uint32_t runs = 0;
+  };
+  const auto ask = [&](const Holding& holding, std::uint64_t first_run) {
+    const std::size_t holders = shuffle.holdings.size();
     self_.send(route_to(shuffle, holding.holder.id),
                RunQuery{shuffle.key, holding.origin, first, end, shuffle.committed,
-                        static_cast<std::uint32_t>(kBytesWithLists / shuffle.holdings.size())});
+                        static_cast<std::uint32_t>(first_run == 0 ? kBytesWithLists / holders : 0), first_run,
+                        static_cast<std::uint32_t>(kSlicesAtOnce / holders + 16)});
+  };
+  std::map<WorkerId, Listing> unfinished;
+  for (const Holding& holding : shuffle.holdings) {
+    unfinished.emplace(holding.origin, Listing{&holding});
+    ask(holding, 0);
   }
-  while (lists_.size() < by_origin.size()) poll();
-  std::vector<RunSlice> slices;
-  for (const RunList& list : std::exchange(lists_, {})) {
-    const Holding& holding = *by_origin.at(list.origin);
-    if (list.runs != holding.runs) {
-      throw RelayedFailure({Failure::Kind::unreachable, fmt::format("it holds {} of {} runs.", list.runs, holding.runs),
-                            holding.holder.id});
+  PagedList<RunSlice> slices;
+  while (!unfinished.empty()) {
+    poll();
+    for (const RunList& page : std::exchange(lists_, {})) {
+      auto& [holding, runs] = unfinished.at(page.origin);
+      runs += page.runs;
+      if (page.next_run != 0) ask(*holding, page.next_run);
+      for (const RunSlice& slice : page.slices) slices.push_back(slice);
+      for (const FetchedBlock& fetched : page.blocks)
+        listed_.emplace(std::pair{shuffle.key, fetched.id}, fetched.block);
+      if (page.next_run != 0) continue;
+      if (runs != holding->runs) {
+        throw RelayedFailure({Failure::Kind::unreachable, fmt::format("it holds {} of {} runs.", runs, holding->runs),
+                              holding->holder.id});
+      }
+      unfinished.erase(page.origin);
     }
-    slices.insert(slices.end(), list.slices.begin(), list.slices.end());
-    for (const FetchedBlock& fetched : list.blocks) listed_.emplace(std::pair{shuffle.key, fetched.id}, fetched.block);
   }
-  std::ranges::sort(slices, {}, &RunSlice::run);
+  slices.sort([](const RunSlice& a, const RunSlice& b) { return a.run < b.run; });
   return slices;
 }
 
@@ -63,22 +80,30 @@ Block RunReader::receive(ShuffleKey shuffle, const BlockId& block) {
 void RunReader::read_all(const Whereabouts& shuffle, MemoryPool& pool,
                          const std::function<void(const RunId&, Block)>& use) {
   constexpr std::size_t kBytesAhead = 2 << 20;
-  std::vector<RunSlice> blocks;
-  for (RunSlice slice : list(shuffle, 0, std::numeric_limits<std::uint32_t>::max())) {
-    for (; slice.first != slice.end; ++slice.first) blocks.push_back(slice);
-  }
-  std::size_t requested = 0;
+  constexpr std::size_t kBytesToDescribeABlock = 512;
+  std::deque<RunSlice> requested;
+  std::vector<RunSlice> wanted;
   std::size_t ahead = 0;
-  for (const RunSlice& next : blocks) {
-    const std::size_t from = requested;
-    while (requested < blocks.size() && ahead < kBytesAhead) ahead += blocks[requested++].largest_block;
-    request(shuffle, std::span(blocks).subspan(from, requested - from));
-    Block block = receive(shuffle.key, {next.run, next.first});
-    ahead -= next.largest_block;
-    block.bytes = unpack_from(next.holder, block, pool);
-    block.spill.reset();
-    use(next.run, std::move(block));
+  const auto use_until = [&](std::size_t bytes_left) {
+    request(shuffle, wanted);
+    requested.insert(requested.end(), wanted.begin(), wanted.end());
+    wanted.clear();
+    for (; ahead > bytes_left; requested.pop_front()) {
+      const RunSlice& next = requested.front();
+      Block block = receive(shuffle.key, {next.run, next.first});
+      ahead -= next.largest_block + kBytesToDescribeABlock;
+      block.bytes = unpack_from(next.holder, block, pool);
+      block.spill.reset();
+      use(next.run, std::move(block));
+    }
+  };
+  for (RunSlice slice : list(shuffle, 0, std::numeric_limits<std::uint32_t>::max())) {
+    for (; slice.first != slice.end; ++slice.first) {
+      wanted.push_back(slice);
+      if ((ahead += slice.largest_block + kBytesToDescribeABlock) >= kBytesAhead) use_until(kBytesAhead / 2);
+    }
   }
+  use_until(0);
 }
 
 std::optional<Message> RunReader::poll() {

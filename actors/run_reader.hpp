@@ -10,7 +10,7 @@ class RunReader {
   RunReader(Self& self, Routes& routes, const Pulse& pulse) : self_(self), routes_(routes), pulse_(pulse) {}
 
   /// The committed runs with records in the partitions from `first` up to `end`, in upstream order.
-  std::vector<RunSlice> list(const Whereabouts& shuffle, std::uint32_t first, std::uint32_t end);
+  PagedList<RunSlice> list(const Whereabouts& shuffle, std::uint32_t first, std::uint32_t end);
   /// Asks for the first block of each slice.
   void request(const Whereabouts& shuffle, std::span<const RunSlice> slices);
   Block receive(ShuffleKey shuffle, const BlockId& block);

@@ -6,7 +6,6 @@
 #include <caf/allowed_unsafe_message_type.hpp>
 #include <caf/blocking_actor.hpp>
 #include <caf/scoped_actor.hpp>
-#include <fmt/core.h>
 
 #include "threads.hpp"
 
@@ -29,9 +28,8 @@ Address Self::spawn(Body body) const try {
     std::exchange(body, {})(self);
   });
   return address;
-} catch (const std::system_error& error) {
-  throw PlacedError(
-      fmt::format("cannot start a thread: {}.\nLower --threads, or raise the process's limits.", error.what()));
+} catch (const std::system_error&) {
+  throw RelayedFailure(current_failure());
 }
 
 void Self::send(const Address& to, const Frame& frame) const { actor_.send(*to.actor, frame); }
@@ -52,6 +50,11 @@ Envelope Self::receive(const Filter& filter) {
 
 std::optional<Envelope> Self::receive_within(Time time) {
   return passed_over_.empty() ? take_from_mailbox(time) : receive();
+}
+
+bool Self::has_mail() {
+  if (std::optional<Envelope> envelope = take_from_mailbox(Time{})) passed_over_.push_back(*std::move(envelope));
+  return !passed_over_.empty();
 }
 
 std::optional<Envelope> Self::take_from_mailbox(std::optional<Time> within) const {

@@ -71,6 +71,8 @@ class Self {
     return receive([&](const Envelope& envelope) { return envelope.sender == sender; });
   }
   [[nodiscard]] std::optional<Envelope> receive_within(Time time);
+  /// Leaves it to be received.
+  [[nodiscard]] bool has_mail();
 
   template <class Answer>
   Answer ask(const Address& to, const Message& request) {

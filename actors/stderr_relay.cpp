@@ -30,7 +30,7 @@ void StderrRelay::pass_on(const std::stop_token& stop, const detail::File& pipe)
     const ssize_t count = TEMP_FAILURE_RETRY(read(pipe.descriptor(), buffer.data(), buffer.size()));
     if (count <= 0) return;
     const std::string text(buffer.data(), static_cast<std::size_t>(count));
-    detail::report(text);
+    detail::pass_on_output(text);
     tail_ += text;
     tail_.erase(0, tail_.size() - std::min(tail_.size(), kTailBytes));
   }

@@ -44,8 +44,10 @@ pid_t spawn_worker(const WorkerProcess::Program& program, const File& setup, con
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(const Program& program, const WorkerSetup& setup) {
-  constexpr int kStartTimeoutMs = 60'000;
+WorkerProcess::WorkerProcess(const Program& program, const WorkerSetup& setup,
+                             const std::function<bool()>& is_unwanted) {
+  constexpr int kRoundMs = 50;
+  constexpr int kRoundsOfAMinute = 1200;
   std::optional<File> setup_socket;
   {
     auto [ours, theirs] = socket_pair();
@@ -57,7 +59,11 @@ WorkerProcess::WorkerProcess(const Program& program, const WorkerSetup& setup) {
   }
   try {
     pollfd answer{setup_socket->descriptor(), POLLIN, 0};
-    if (TEMP_FAILURE_RETRY(poll(&answer, 1, kStartTimeoutMs)) != 1) throw Error("no answer");
+    for (int round = 0; TEMP_FAILURE_RETRY(poll(&answer, 1, kRoundMs)) != 1; ++round) {
+      if (round == kRoundsOfAMinute || is_unwanted())
+        throw RelayedFailure(
+            {Failure::Kind::transient, program.name + " did not start as a worker: it gave no answer."});
+    }
     joined_ = expect<WorkerJoined>(read_message(answer.fd));
   } catch (const RelayedFailure&) {
     end();
@@ -91,7 +97,9 @@ Loss WorkerProcess::autopsy() {
 void WorkerProcess::end() {
   if (const pid_t pid = std::exchange(pid_, 0)) {
     kill(pid, SIGKILL);
-    TEMP_FAILURE_RETRY(waitpid(pid, nullptr, 0));
+    // One that waits for a disk cannot end before that answers.
+    if (!reap_within(pid, std::chrono::seconds(5)))
+      std::thread([pid] { TEMP_FAILURE_RETRY(waitpid(pid, nullptr, 0)); }).detach();
   }
   stderr_.finish();
 }

@@ -17,8 +17,9 @@ class WorkerProcess {
     std::string library_directory{};  ///< Searched first, if there is one.
   };
 
-  /// Returns once it listens. Throws Error if it cannot run, and TransientError if it may next time.
-  WorkerProcess(const Program& program, const WorkerSetup& setup);
+  /// Returns once it listens. Throws Error if it cannot run, and TransientError if it may next time. It
+  /// gives up once `is_unwanted`.
+  WorkerProcess(const Program& program, const WorkerSetup& setup, const std::function<bool()>& is_unwanted);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess() { end(); }

@@ -36,7 +36,7 @@ struct Message {
     batchOutcome @5 :BatchOutcome;
 
     addRun @6 :AddRun;
-    # Combiner or copier to shuffle. Answered by `done`.
+    # Combiner or copier to shuffle. Answered by `runAdded`.
 
     borrowStore @7 :Void;
     # Mapper or reducer to shuffle, for a large record. Answered by `done` when it is the attempt's turn and the
@@ -99,7 +99,7 @@ struct Message {
     # The agent's first message. If there is no worker, its only one is a `failure`.
 
     workerLost @26 :Loss;
-    # The agent's last message.
+    # The agent's last message, or that of a worker whose scratch disk hangs.
 
     lease @27 :Lease;
     # Before the first attempt on the worker that uses these files. The agent passes it on to a node, which leases
@@ -138,6 +138,10 @@ struct Message {
 
     progress @37 :Progress;
     # A few times a second at most, while it gets on.
+
+    # ---- Within a worker
+
+    runAdded @38 :RunAdded;
   }
 }
 
@@ -150,7 +154,7 @@ struct Failure {
     error @0;
     usage @1;
     transient @2;    # Worth another attempt.
-    scratch @3;      # Of the sender's disk.
+    storage @3;      # Of the sender's disk, mounts or way to a store.
     unreachable @4;  # The culprit did not deliver its runs.
     damaged @5;      # The culprit's copy of a block is not what was written.
     busy @6;         # A node has no room for a worker until another job ends.
@@ -176,7 +180,7 @@ struct RunId {
 
 struct BlockId {
   run @0 :RunId;
-  index @1 :UInt32;
+  index @1 :UInt64;  # Among all of the shuffle's blocks that the holder has.
 }
 
 struct Block {
@@ -200,8 +204,8 @@ struct Block {
 
 struct RunSlice {
   run @0 :RunId;
-  first @1 :UInt32;
-  end @2 :UInt32;
+  first @1 :UInt64;
+  end @2 :UInt64;
   largestBlock @3 :UInt32;  # Bytes.
   holder @4 :WorkerId;
 }
@@ -213,6 +217,8 @@ struct RunSummary {
   records @3 :UInt64;
   largestBlock @4 :UInt32;
   checksum @5 :UInt64;  # From a worker process. A rerun with another one has written something else.
+  firstBlock @6 :UInt64;
+  count @7 :UInt32;  # Of the runs that it stands for. Several have no fences.
 
   struct Fence {
     key @0 :Data;  # The first key of the blocks, or its start. Absent if it is only known to precede the next.
@@ -287,6 +293,8 @@ struct RunQuery {
   endPartition @3 :UInt32;
   committed @4 :CommittedAttempts;
   credit @5 :UInt32;  # If the blocks have no more bytes than this, they come with the list.
+  firstRun @6 :UInt64;  # The `nextRun` of the last page.
+  mostSlices @7 :UInt32;
 }
 
 struct RunList {
@@ -294,6 +302,11 @@ struct RunList {
   runs @1 :UInt32;  # With those that have nothing in the partitions, so that a missing one is noticed.
   slices @2 :List(RunSlice);
   blocks @3 :List(FetchedBlock);
+  nextRun @4 :UInt64;  # 0 on the last page.
+}
+
+struct RunAdded {
+  firstBlock @0 :UInt64;
 }
 
 struct Fetch {
@@ -395,6 +408,7 @@ struct JobSpec {
     secret @3 :Data;
     sessionToken @4 :Data;
     caBundle @5 :Data;
+    hasBucketInHost @6 :Bool;
   }
 }
 
@@ -436,6 +450,7 @@ struct TaskInput {
     slices @0 :List(RunSlice);
     skip @1 :UInt64;
     count @2 :UInt64;
+    isOfAllRuns @3 :Bool;  # In place of slices.
   }
 
   struct RowRange {
@@ -603,6 +618,7 @@ struct WorkerJoined {
 struct Loss {
   isCrash @0 :Bool;
   cause @1 :Data;
+  isOfDisk @2 :Bool;
 }
 
 struct SideFile {
@@ -650,6 +666,7 @@ struct WorkerSetup {
   }
 
   cacheSize @13 :UInt64;  # For the node of a Slurm step, which has no options of its own.
+  workers @14 :UInt32;    # Of the session.
 }
 
 struct StartWorker {

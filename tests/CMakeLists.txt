@@ -3,7 +3,7 @@ include(GoogleTest)
 
 # For the tests that ship an executable to nodes.
 add_library(mr-test-tags SHARED support/tags.cpp)
-add_executable(node-jobs support/node_jobs.cpp)
+add_executable(node-jobs support/node_jobs.cpp support/faults.cpp)
 target_link_libraries(node-jobs PRIVATE mr::mr mr-test-tags)
 set_target_properties(node-jobs PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 set_target_properties(mr-test-tags PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
@@ -34,9 +34,11 @@ if(NOT MR_SANITIZE)
   endif()
 
 # Each of these starts a server or a browser, and skips itself where that is not installed.
-foreach(service page s3 slurm)
-  add_test(NAME Services.${service} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/services/${service}_test.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-  set_tests_properties(Services.${service} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT PYTHONDONTWRITEBYTECODE=1 COST 30)
+foreach(service page slurm cluster "s3;Minio" "s3;SeaweedFs" "s3;Mock" "s3_commit;Providers" "s3_commit;Faults" "s3_commit;Configuration")
+  string(REPLACE ";" "." name "Services.${service}")
+  list(POP_FRONT service script)
+  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/services/${script}_test.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${service})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT PYTHONDONTWRITEBYTECODE=1 COST 30 TIMEOUT 900)
 endforeach()
 
 # Each case of this file is a mistake, whose compiler error has to say what the line's comment says.

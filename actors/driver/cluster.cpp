@@ -56,6 +56,8 @@ void Cluster::add_remote_seats() {
     seats_.push_back({fmt::format("worker {}", number), child_process(*context_)});
   for (const AllocatedNode& node : options_.slurm ? allocated_nodes() : std::vector<AllocatedNode>())
     seats_.push_back({"node " + node.name, slurm_node(*context_, node)});
+  context_->setup.workers = static_cast<std::uint32_t>(seats_.size() + endpoints_of(options_.nodes).size());
+  if (options_.memory) static_cast<void>(budget_beside_connections(*options_.memory, context_->setup.workers));
   if (options_.nodes.empty()) return;
   nodes_.emplace(load_credentials(options_.credentials.value(), ClusterRole::driver), options_.peer_timeout);
   shipment_.emplace(options_.libs);

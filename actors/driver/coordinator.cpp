@@ -39,11 +39,11 @@ class Coordinator {
     for (const auto& [attempt, worker] : references_.holders()) carry_out(Release{worker, attempt});
     reporter_.update_all();
     if (scheduler_.failure()) throw RelayedFailure(*scheduler_.failure());
-    for (const AttemptId& attempt : scheduler_.committed()) {
+    scheduler_.for_each_committed([this](const AttemptId& attempt, const std::vector<WrittenFile>& files) {
       job_.outputs.commit(
           attempt, [&](OutputId output) { return scheduler_.shape().part_of(task_of(attempt), output).value(); },
-          scheduler_.files_of(attempt));
-    }
+          files);
+    });
     return scheduler_.totals();
   }
 

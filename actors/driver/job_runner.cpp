@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include <fstream>
+
 #include "driver/coordinator.hpp"
 #include "plan/explain.hpp"
 #include "process/console.hpp"
@@ -12,14 +14,30 @@
 namespace mr::actors {
 namespace {
 
-void check_not_an_input(const std::string& counters_file, const std::vector<std::vector<InputFile>>& inputs) {
-  for (const std::vector<InputFile>& files : inputs) {
-    for (const InputFile& file : files) {
-      boost::system::error_code absent;
-      if (file.is_stream || !boost::filesystem::equivalent(counters_file, file.path, absent)) continue;
-      throw UsageError(fmt::format("--counters would overwrite the input {}.", file.name));
+/// Refuses now what would fail, or do harm, at the job's end.
+void check_counters_file(const std::string& path, const JobInputs& inputs, const std::vector<std::string>& outputs) {
+  namespace fs = boost::filesystem;
+  boost::system::error_code absent;
+  const fs::file_status status = fs::status(path, absent);
+  if (fs::exists(status) && !fs::is_regular_file(status)) return;
+  for (const InputList* files : fs::exists(status) ? inputs : JobInputs()) {
+    for (const InputFile& file : *files) {
+      if (!file.is_stream && fs::equivalent(path, file.path, absent))
+        throw UsageError(fmt::format("--counters would overwrite the input {}.", file.name));
     }
   }
+  for (const std::string& output : outputs) {
+    const fs::path directory = fs::canonical(output, absent);
+    if (!absent && fs::weakly_canonical(fs::absolute(path), absent).string().starts_with(directory.string() + "/"))
+      throw UsageError(fmt::format("--counters {} lies in the output {}, which the job replaces.", path, output));
+  }
+  static_cast<void>(File(path, O_WRONLY | O_CREAT, "--counters " + path));
+  if (!fs::exists(status)) fs::remove(fs::canonical(path));
+}
+
+void write_counters(const std::string& path, const Counters& counters) {
+  std::ofstream out(path);
+  if (!(out << counters.to_json() << '\n' << std::flush)) fail_io(path, "write the counters");
 }
 
 template <class Make>
@@ -58,8 +76,8 @@ JobSpec completed(JobSpec spec, const Plan& plan, const Sources& sources,
   for (const auto& [name, file] : side_files) spec.side_files[name] = file.content;
   boost::system::error_code removed;
   spec.directory = boost::filesystem::current_path(removed).string();
-  for (const std::vector<InputFile>& files : sources.files) {
-    if (!files.empty()) spec.inputs.push_back(files.front());
+  for (const InputList& files : sources.files) {
+    if (!files.empty()) spec.inputs.push_back(files[0]);
   }
   const std::vector<std::string> workspaces = outputs.workspaces();
   for (OutputId output = 0; output < workspaces.size(); ++output)
@@ -82,9 +100,11 @@ Counters JobRunner::run(const BuiltJob& job, JobMonitor& monitor) {
   const std::map<std::string, SideFile> side_files =
       resolve_side_files(side_files_of(plan, options_),
                          [&]() -> const Spool& { return downloads.emplace_back(spool_in(*options_.scratch)()); });
-  std::vector<std::vector<InputFile>> inputs = sources.files;
-  for (const auto& [name, file] : side_files) inputs.push_back({{file.origin, file.path}});
-  if (options_.counters_file) check_not_an_input(*options_.counters_file, inputs);
+  InputList side_inputs;
+  for (const auto& [name, file] : side_files) side_inputs.push_back({file.origin, file.path});
+  JobInputs inputs{&side_inputs};
+  for (const InputList& files : sources.files) inputs.push_back(&files);
+  if (options_.counters_file) check_counters_file(*options_.counters_file, inputs, plan.outputs);
   JobOutputs outputs = checking_paths(
       [&] { return JobOutputs(plan.outputs, options_.overwrite ? IfExists::replace : IfExists::refuse, inputs); });
   if (options_.is_on_nodes()) outputs.open_to_parents_writers();
@@ -103,6 +123,8 @@ Counters JobRunner::run(const BuiltJob& job, JobMonitor& monitor) {
   running_ = &job;
   Counters totals = run_coordinator(cluster_, {job, spec, sources, side_files, outputs, monitor}, options_);
   outputs.seal();
+  // Nothing may fail once the outputs are published.
+  if (options_.counters_file) write_counters(*options_.counters_file, totals);
   {
     const auto no_interrupt = InterruptGuard::postpone();
     if (monitor.is_cancelled()) throw Cancelled();

@@ -48,7 +48,7 @@ class ChildWorker final : public LocalWorker {
  public:
   ChildWorker(Self& agent, const HostContext& context, const WorkerSetup& setup)
       : LocalWorker(context.options),
-        process_({kThisProgram, program_name()}, setup),
+        process_({kThisProgram, program_name()}, setup, [&agent] { return agent.has_mail(); }),
         link_(agent, Channel::dial(context.workers, process_.joined().peer.endpoint, context.pool)) {
     agent.send(link_.out(), Attach{});
   }

@@ -5,6 +5,7 @@
 
 #include "process/console.hpp"
 #include "storage/existing_output.hpp"
+#include "task/failure.hpp"
 
 namespace mr {
 
@@ -35,8 +36,8 @@ int main(int argc, const char* const* argv, std::vector<NamedJob> jobs, const st
     return 2;
   } catch (const Explained&) {
     return 0;
-  } catch (const std::exception& error) {
-    detail::report(fmt::format("{}: {}\n", program, error.what()));
+  } catch (const std::exception&) {
+    detail::report(fmt::format("{}: {}\n", program, detail::current_failure().message));
     return 1;
   }
 }

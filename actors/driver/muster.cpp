@@ -13,6 +13,9 @@ std::string described(const Cluster::Seat& seat, const std::string& message) {
   return seat.name.empty() ? message : fmt::format("{}: {}", seat.name, message);
 }
 
+/// For a cut link or a hung disk, which may stay so. Each return of the worker would then cost some work.
+Time next_long_delay(Cluster::Seat& seat) { return std::chrono::minutes(1 << std::min(seat.times_cut_off++, 10U)); }
+
 }  // namespace
 
 Muster::Muster(Cluster& cluster, const JobSpec& job, const Options& options)
@@ -99,7 +102,10 @@ bool Muster::handle(Cluster::Seat& seat, const Message& message) {
   } else if (const auto* loss = std::get_if<Loss>(&message)) {
     const WorkerId worker = seat.worker.value().peer.id;
     listener_.lost(worker, *loss);
-    vacate(seat, {Failure::Kind::transient, loss->cause}, ready_.contains(worker) ? Time{} : kRetryDelay);
+    vacate(seat, {loss->is_of_disk ? Failure::Kind::storage : Failure::Kind::transient, loss->cause},
+           loss->is_of_disk          ? next_long_delay(seat)
+           : ready_.contains(worker) ? Time{}
+                                     : kRetryDelay);
   } else if (const auto* absent = std::get_if<Failure>(&message)) {
     // A host that has never worked is set up wrongly. One that has is only one host less.
     const bool is_final = absent->kind == Failure::Kind::error || absent->kind == Failure::Kind::usage;
@@ -116,8 +122,10 @@ bool Muster::handle(Cluster::Seat& seat, const Message& message) {
 
 void Muster::take_answer(Cluster::Seat& seat, const JobAnswer& answer) {
   asked_.erase(seat.worker.value().peer.id);
-  // A host that has restarted may not have its mounts yet.
-  if (answer.failure && have_worked_.contains(&seat)) return vacate(seat, *answer.failure, std::chrono::seconds(2));
+  // A host that has restarted may not have its mounts yet, and others may have the storage that one lacks.
+  if (answer.failure &&
+      (have_worked_.contains(&seat) || (answer.failure->kind == Failure::Kind::storage && options_.is_distributed())))
+    return vacate(seat, *answer.failure, std::chrono::seconds(2));
   if (answer.failure) throw RelayedFailure({answer.failure->kind, described(seat, answer.failure->message)});
   if (std::exchange(seat.problem, std::nullopt) && !options_.quiet)
     report(fmt::format("Note: {} has joined.\n", seat.name));
@@ -129,9 +137,7 @@ void Muster::take_answer(Cluster::Seat& seat, const JobAnswer& answer) {
 void Muster::dismiss(const Dismiss& order) {
   Cluster::Seat* const seat = cluster_.seat_of(order.worker);
   if (seat == nullptr) return;
-  // The link may still be cut, and each return would then cost some work.
-  const Time delay = order.is_cut_off ? std::chrono::minutes(1 << std::min(seat->times_cut_off++, 10U)) : Time{};
-  vacate(*seat, {Failure::Kind::transient, order.reason}, delay);
+  vacate(*seat, {Failure::Kind::transient, order.reason}, order.is_cut_off ? next_long_delay(*seat) : Time{});
 }
 
 void Muster::vacate(Cluster::Seat& seat, const Failure& problem, Time delay) {
@@ -147,8 +153,12 @@ void Muster::vacate(Cluster::Seat& seat, const Failure& problem, Time delay) {
   const auto may_come = [](const Cluster::Seat& other) {
     return !other.problem || other.problem->kind == Failure::Kind::busy;
   };
-  if (Clock::now() - last_with_worker_ < options_.peer_timeout || std::ranges::any_of(cluster_.seats(), may_come))
-    return;
+  const auto has_hung = [](const Cluster::Seat& other) {
+    return other.problem && other.problem->kind == Failure::Kind::storage;
+  };
+  const bool is_early =
+      Clock::now() - last_with_worker_ < options_.peer_timeout && !std::ranges::all_of(cluster_.seats(), has_hung);
+  if (is_early || std::ranges::any_of(cluster_.seats(), may_come)) return;
   std::string message = "there is no worker to run the job.";
   for (const Cluster::Seat& other : cluster_.seats()) message += "\n" + described(other, other.problem->message);
   throw Error(message);

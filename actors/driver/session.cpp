@@ -2,14 +2,14 @@
 #include <fmt/format.h>
 #include <mr/session.hpp>
 
-#include <fstream>
-
 #include "driver/job_runner.hpp"
 #include "history/job_text.hpp"
 #include "job_registry.hpp"
 #include "options/checked.hpp"
+#include "options/machine.hpp"
 #include "process/console.hpp"
 #include "storage/interrupt.hpp"
+#include "storage/scratch_access.hpp"
 
 namespace mr {
 
@@ -29,11 +29,6 @@ void note_plan(JobRecord& record, const Plan& plan) {
     record.counts.display_names.push_back({counter.first, counter.second, shown});
 }
 
-void write_counters(const std::string& path, const Counters& counters) {
-  std::ofstream out(path);
-  if (!(out << counters.to_json() << '\n' << std::flush)) fail_io(path, "write the counters of the finished job");
-}
-
 }  // namespace
 
 struct Session::Place {
@@ -49,7 +44,9 @@ struct Session::Place {
 };
 
 struct Session::State {
-  explicit State(Options given) : options(checked(std::move(given))) {}
+  explicit State(Options given) : options(checked(std::move(given))) {
+    set_scratch_directory(boost::filesystem::absolute(options.scratch.value()).string());
+  }
 
   Result run(Place& place, PlanBuilder builder, std::string arguments) try {
     JobMonitor& monitor = *place.monitor;
@@ -64,21 +61,23 @@ struct Session::State {
     monitor.with_record([&](JobRecord& record) { note_plan(record, job.plan()); });
     Result result{monitor.id(), runner.run(job, monitor)};
     result.elapsed = std::chrono::steady_clock::now() - start;
-    if (options.counters_file) write_counters(*options.counters_file, result.counters);
-    if (options.quiet) return result;
-    // A job that writes no files is a step of a driver program, which speaks for itself.
-    if (job.plan().outputs.empty()) {
-      report(monitor.with_record([](const JobRecord& record) { return notes_of(record.status); }));
-      return result;
-    }
-    if (const std::int64_t skipped = result.counters.get(Builtin::MAP_SKIPPED_RECORDS); skipped != 0)
-      report(fmt::format("Note: skipped {} bad records, which are listed in {}/{}.\n", skipped,
-                         job.plan().outputs.front(), kRejectsFolder));
-    report(monitor.with_record([](const JobRecord& record) { return summary_of(record, Length::one_screen); }));
-    any_summary = true;
+    if (!options.quiet) sum_up(job.plan(), monitor, result.counters);
     return result;
   } catch (const boost::filesystem::filesystem_error& error) {
     throw Error(fmt::format("{}: {}.", error.path1().string(), error.code().message()));
+  }
+
+  void sum_up(const Plan& plan, JobMonitor& monitor, const Counters& counters) try {
+    // A job that writes no files is a step of a driver program, which speaks for itself.
+    if (plan.outputs.empty())
+      return report(monitor.with_record([](const JobRecord& record) { return notes_of(record.status); }));
+    if (const std::int64_t skipped = counters.get(Builtin::MAP_SKIPPED_RECORDS); skipped != 0)
+      report(fmt::format("Note: skipped {} bad records, which are listed in {}/{}.\n", skipped, plan.outputs.front(),
+                         kRejectsFolder));
+    report(monitor.with_record([](const JobRecord& record) { return summary_of(record, Length::one_screen); }));
+    any_summary = true;
+  } catch (const std::bad_alloc&) {
+    // The job has succeeded all the same.
   }
 
   struct Started {
@@ -99,6 +98,7 @@ struct Session::State {
 
 Session::Session(Options options) {
   reserve_standard_descriptors();
+  fit_into_address_space();
   state_ = std::make_unique<State>(std::move(options));
 }
 

@@ -22,7 +22,8 @@ class SlurmStep {
   SlurmStep(Self& agent, const AllocatedNode& node, const WorkerSetup& setup) {
     const File errors = launch(node, setup);
     try {
-      port = await_port(agent, errors);
+      endpoint = await_endpoint(agent, errors);
+      if (!node.address.empty()) endpoint.host = node.address;
       stderr_.start(File(fcntl(errors.descriptor(), F_DUPFD_CLOEXEC, 0), "srun"));
     } catch (...) {
       end();
@@ -33,7 +34,7 @@ class SlurmStep {
   SlurmStep& operator=(const SlurmStep&) = delete;
   ~SlurmStep() { end(); }
 
-  std::uint16_t port = 0;
+  Endpoint endpoint;
 
  private:
   /// Returns its stderr. The credentials go through its stdin.
@@ -41,23 +42,31 @@ class SlurmStep {
     auto [from_setup, to_setup] = pipe_ends("srun");
     auto [from_stderr, to_stderr] = pipe_ends("srun");
     write_message(to_setup.descriptor(), setup);
-    pid_ =
-        spawn({.path = slurm_program("srun"),
-               .arguments = {"srun", "--nodelist=" + node.name, "--nodes=1", "--ntasks=1", "--ntasks-per-node=1",
-                             fmt::format("--cpus-per-task={}", node.cpus), "--overlap", "--no-kill",
-                             "--kill-on-bad-exit=0", "--wait=0", "--mpi=none", "--export=ALL", "--input=all", "--quiet",
-                             boost::filesystem::read_symlink(kThisProgram).string(), std::string(kStepNodeFlag)},
-               .descriptors = {from_setup.descriptor(), STDOUT_FILENO, to_stderr.descriptor()},
-               .group = Launch::kNewGroup});
+    Launch srun{
+        .path = slurm_program("srun"),
+        .arguments = {"srun", "--nodelist=" + node.name, "--nodes=1", "--ntasks=1", "--ntasks-per-node=1",
+                      fmt::format("--cpus-per-task={}", node.cpus), "--overlap", "--no-kill", "--kill-on-bad-exit=0",
+                      "--wait=0", "--mpi=none", "--export=ALL", "--input=all", "--quiet",
+                      boost::filesystem::read_symlink(kThisProgram).string(), std::string(kStepNodeFlag)},
+        .descriptors = {from_setup.descriptor(), STDOUT_FILENO, to_stderr.descriptor()},
+        .group = Launch::kNewGroup,
+        // These describe the whole allocation, and srun would take them for its own options.
+        .unset = {"SLURM_GPUS", "SLURM_GPUS_PER_NODE", "SLURM_GPUS_PER_SOCKET", "SLURM_GPUS_PER_TASK",
+                  "SLURM_NTASKS_PER_GPU", "SLURM_NTASKS_PER_TRES", "SLURM_CPUS_PER_GPU", "SLURM_GPU_BIND",
+                  "SLURM_TRES_BIND", "SLURM_TRES_PER_TASK"}};
+    if (node.het_group)
+      srun.arguments.insert(srun.arguments.begin() + 1, fmt::format("--het-group={}", *node.het_group));
+    if (node.gpus) srun.arguments.insert(srun.arguments.begin() + 1, fmt::format("--gpus={}", *node.gpus));
+    pid_ = spawn(srun);
     stdin_.emplace(std::move(to_setup));
     return std::move(from_stderr);
   }
 
-  static std::uint16_t await_port(Self& agent, const File& errors) {
+  static Endpoint await_endpoint(Self& agent, const File& errors) {
     constexpr int kRoundMs = 50;
     constexpr int kRoundsOfTwoMinutes = 2400;
     std::string said;
-    for (int silent_rounds = 0; !said.ends_with('\n') || said.find(kStepPortIs) == std::string::npos;) {
+    for (int silent_rounds = 0; !said.ends_with('\n') || said.find(kStepListensOn) == std::string::npos;) {
       pollfd readable{errors.descriptor(), POLLIN, 0};
       char next = 0;
       if (poll(&readable, 1, kRoundMs) != 1) {
@@ -73,7 +82,7 @@ class SlurmStep {
                                     : "\nThe program has to be on storage that all nodes share."));
       }
     }
-    return static_cast<std::uint16_t>(std::stoul(said.substr(said.find(kStepPortIs) + kStepPortIs.size())));
+    return parse_endpoint(boost::trim_copy(said.substr(said.find(kStepListensOn) + kStepListensOn.size())));
   }
 
   /// The step ends with its stdin. If it is frozen, SIGTERM has srun cancel it.
@@ -93,8 +102,7 @@ class SlurmStep {
 class WorkerInStep final : private SlurmStep, public WorkerOnNode {
  public:
   WorkerInStep(Self& agent, const HostContext& context, const AllocatedNode& node, const WorkerSetup& setup)
-      : SlurmStep(agent, node, setup),
-        WorkerOnNode(agent, context, context.workers, {node.address, port}, setup, nullptr) {}
+      : SlurmStep(agent, node, setup), WorkerOnNode(agent, context, context.workers, endpoint, setup, nullptr) {}
 };
 
 }  // namespace

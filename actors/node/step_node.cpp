@@ -30,7 +30,7 @@ void run_step_node() try {
   allow_many_open_files();
   const Network network(setup.credentials, setup.peer_timeout);
   Listener listener(network, setup.host, {});
-  report(fmt::format("{}{}\n", kStepPortIs, listener.port()));
+  report(fmt::format("{}{}\n", kStepListensOn, to_string({host_name(), listener.port()})));
   NodeCapacity capacity(*options.resources.threads, *options.resources.memory, /*usual_jobs=*/1);
   MemoryPool pool(kLargestNodeFrame);
   // Never destroyed, since that would wait for its actors.

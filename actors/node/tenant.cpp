@@ -48,7 +48,7 @@ class Tenant {
       upload_->file.write_at(chunk.offset, chunk.bytes.view());
     } catch (const PlacedError& error) {
       upload_.reset();
-      throw ScratchError(error.what());
+      throw StorageError(error.what());
     }
     if (chunk.is_last) {
       const Spool whole = *std::move(upload_);
@@ -72,7 +72,7 @@ class Tenant {
     worker_.emplace(
         WorkerProcess::Program{start.program.empty() ? kThisProgram : SideCache::path_of(scratch(), start.program),
                                start.name, link_libraries(start.libraries)},
-        setup);
+        setup, [this] { return self_.has_mail(); });
     WorkerJoined joined = worker_->joined();
     joined.slots = slots_ = share_->slots();
     self_.send(driver_.out(), joined);
@@ -110,6 +110,7 @@ class Tenant {
 
 void run_tenant(Self& self, Channel channel, const NodeOptions& options, NodeCapacity& capacity) {
   channel.limit_frames(kLargestNodeFrame);
+  channel.outwait_suspension();
   Tenant(self, std::move(channel), options, capacity).run();
 }
 

@@ -11,7 +11,7 @@ Message combine(Self& self, Workspace& workspace, const Worker& worker, const Ba
   AddRun add{batch.key, worker.setup.id, batch.run,
              sort_batch(batch, workspace.plan.shuffles[batch.shuffle], RunHome::store, workspace, outcome)};
   for (Block& block : add.blocks) block.checksum.value ^= corrupts ? 1 : 0;
-  self.ask<Done>(worker.shuffle, std::move(add));
+  outcome.summary.first_block = self.ask<RunAdded>(worker.shuffle, std::move(add)).first_block;
   outcome.tally[Builtin::CPU_MILLISECONDS] += thread_cpu_milliseconds() - cpu_start;
   return outcome;
 } catch (...) {

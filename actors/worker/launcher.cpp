@@ -1,5 +1,10 @@
 #include "worker/launcher.hpp"
 
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "storage/scratch_access.hpp"
 #include "worker/copier.hpp"
 #include "worker/last_words.hpp"
 #include "worker/task_actor.hpp"
@@ -14,8 +19,10 @@ class Launcher {
 
   void run(const Intercept& intercept) {
     while (true) {
-      std::optional<Envelope> envelope = running_.empty() ? self_.receive() : self_.receive_within(kWatchInterval);
-      watch_attempts();
+      std::optional<Envelope> envelope =
+          running_.empty() && !worker_.is_distributed ? self_.receive() : self_.receive_within(kWatchInterval);
+      watch();
+      if (disk_silence_ > worker_.setup.task_timeout / 2) return give_up_disk();
       if (!envelope || (intercept && intercept(*envelope))) continue;
       if (envelope->is<Stop>() || envelope->is<Disconnected>()) return;
       handle(*envelope);
@@ -45,7 +52,18 @@ class Launcher {
 
   void handle(const Envelope& envelope) {
     if (!envelope.is<AttemptReport>() && !envelope.is<Progress>()) return obey(envelope);
-    if (running_.at(envelope.sender.id).is_of_this_job) self_.send(driver_, envelope.frame);
+    const Running& attempt = running_.at(envelope.sender.id);
+    const bool fits = !worker_.is_distributed || envelope.frame.message.size() <= Channel::kMaxMessageBytes;
+    if (attempt.is_of_this_job && fits) self_.send(driver_, envelope.frame);
+    if (attempt.is_of_this_job && !fits && envelope.is<AttemptReport>()) {
+      self_.send(
+          driver_,
+          AttemptReport{attempt.id,
+                        Failure{Failure::Kind::error,
+                                fmt::format("the task's counters and the names of its files take {} MiB, and may take "
+                                            "{}.\nCount by key with reduce_by_key instead.",
+                                            envelope.frame.message.size() >> 20, Channel::kMaxMessageBytes >> 20)}});
+    }
     if (envelope.is<AttemptReport>()) running_.erase(envelope.sender.id);
   }
 
@@ -79,7 +97,8 @@ class Launcher {
   void begin_job(const JobSpec& spec) try {
     std::shared_ptr<const BuiltJob> built = find_job_(spec);
     JobEnvironment environment{built->config(),      {},      spec.check_views,      spec.compression,
-                               spec.max_bad_records, spec.id, worker_.setup.scratch, worker_.limits.max_record};
+                               spec.max_bad_records, spec.id, worker_.setup.scratch, worker_.limits.max_record,
+                               make_counter_names()};
     for (const auto& [name, content] : spec.side_files)
       environment.side_files[name] = SideCache::path_of(worker_.setup.scratch, content);
     job_ = std::make_shared<WorkerJob>(std::move(built), std::move(environment));
@@ -129,15 +148,27 @@ class Launcher {
   }
 
   /// Counts its own rounds, not time, so that a job that was suspended as a whole can go on.
-  void watch_attempts() {
+  void watch() {
     const auto now = std::chrono::steady_clock::now();
     if (now - last_watch_ < kWatchInterval) return;
     last_watch_ = now;
+    const std::optional<std::uint64_t> access = worker_.is_distributed ? ScratchAccess::oldest() : std::nullopt;
+    disk_silence_ = std::exchange(oldest_access_, access) == access && access ? disk_silence_ + kWatchInterval : Time{};
     for (auto& [actor, attempt] : running_) {
       attempt.silence = attempt.watched->pulse.take_beat() ? Time{} : attempt.silence + kWatchInterval;
       if (worker_.is_distributed && attempt.silence > worker_.setup.task_timeout)
         die_of_stuck(attempt.watched->thread, worker_.setup.task_timeout);
     }
+  }
+
+  /// Sooner than those who wait for its runs are taken for stuck.
+  void give_up_disk() const {
+    self_.send(driver_, Loss{false,
+                             fmt::format("its scratch disk {} has not answered for half of --task-timeout.",
+                                         worker_.setup.scratch),
+                             true});
+    // Time for that to go out.
+    std::this_thread::sleep_for(std::chrono::seconds(1));
   }
 
   Self& self_;
@@ -148,6 +179,8 @@ class Launcher {
   std::deque<Queued> queued_;
   std::map<std::uint64_t, Running> running_;  ///< By actor.
   std::chrono::steady_clock::time_point last_watch_;
+  std::optional<std::uint64_t> oldest_access_;
+  Time disk_silence_{};
 };
 
 }  // namespace

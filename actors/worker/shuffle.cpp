@@ -17,7 +17,7 @@ class ShuffleActor {
       std::visit(Overloaded{
                      [&](AddRun& add) {
                        answer(sender, [&] {
-                         return store_.add(add.shuffle, add.origin, add.run, std::move(add.blocks)), Done{};
+                         return RunAdded{store_.add(add.shuffle, add.origin, add.run, std::exchange(add.blocks, {}))};
                        });
                      },
                      [&](RunQuery& query) { answer(sender, [&] { return store_.list(query); }); },
@@ -25,9 +25,7 @@ class ShuffleActor {
                      [&](EvictStore& /*evict*/) { answer(sender, [&] { return store_.evict(), Done{}; }); },
                      [&](BorrowStore& /*borrow*/) { queue_borrower(sender); },
                      [&](ReturnStore& /*end*/) { remove_borrower(sender); },
-                     [&](Discard& discard) {
-                       for (const ShuffleKey shuffle : discard.shuffles) store_.discard(shuffle, discard.attempt);
-                     },
+                     [&](Discard& order) { discard(order); },
                      [&](Spent& spent) { store_.drop(spent.key); },
                      [&](EndJob& end) { store_.retain(end.datasets); },
                      [](auto& /*other*/) { throw Error("the shuffle got a message that is not meant for it."); },
@@ -44,6 +42,12 @@ class ShuffleActor {
     } catch (...) {
       self_.send(asker, current_failure());
     }
+  }
+
+  void discard(const Discard& order) try {
+    for (const ShuffleKey shuffle : order.shuffles) store_.discard(shuffle, order.attempt);
+  } catch (const StorageError&) {
+    // No reader names that attempt, so only space is lost.
   }
 
   [[nodiscard]] Blocks fetched(const Fetch& fetch) const {

@@ -21,7 +21,9 @@ class ActorExchange final : public Exchange {
         workspace_(workspace),
         runs_(self, worker.routes, workspace.pulse) {}
   ~ActorExchange() override {
-    if (has_borrowed_) self_.send(worker_.shuffle, ReturnStore{});
+    if (!has_borrowed_) return;
+    worker_.pool.trim();
+    self_.send(worker_.shuffle, ReturnStore{});
   }
 
   BatchOutcome combine(const Batch& batch) override {
@@ -35,7 +37,7 @@ class ActorExchange final : public Exchange {
     return self_.ask<BatchOutcome>(combiner_->address(), batch);
   }
 
-  std::vector<RunSlice> list_runs(ShuffleId shuffle, std::uint32_t partition) override {
+  PagedList<RunSlice> list_runs(ShuffleId shuffle, std::uint32_t partition) override {
     return runs_.list(whereabouts(shuffle), partition, partition + 1);
   }
   void request(ShuffleId shuffle, std::span<const RunSlice> slices) override {

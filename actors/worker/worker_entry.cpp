@@ -12,6 +12,7 @@
 #include "node/step_node.hpp"
 #include "options/machine.hpp"
 #include "process/console.hpp"
+#include "storage/scratch_access.hpp"
 #include "worker/last_words.hpp"
 #include "worker/launcher.hpp"
 #include "worker/rebuild.hpp"
@@ -30,6 +31,7 @@ void serve_connection(Self& self, std::unique_ptr<TlsStream> stream, Worker& wor
   // Nobody else knows the port until the driver has attached.
   static std::atomic_flag has_driver;
   if (has_driver.test_and_set()) return;
+  channel.outwait_suspension();
   const Link driver(self, std::move(channel));
   run_launcher(self, worker, driver.out(), rebuild);
   _exit(kDriverIsGone);  // Its scratch files have no names, so nothing is left to clean up.
@@ -45,7 +47,10 @@ void serve_connection(Self& self, std::unique_ptr<TlsStream> stream, Worker& wor
   static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, 0));
   allow_many_open_files();
   name_place_of_crashes();
-  const auto setup = std::get<WorkerSetup>(read_message(kSetupDescriptor));
+  fit_into_address_space();
+  auto setup = std::get<WorkerSetup>(read_message(kSetupDescriptor));
+  setup.memory = budget_beside_connections(setup.memory, setup.workers);
+  set_scratch_directory(setup.scratch);
   const Network network(setup.credentials, setup.peer_timeout);
   Listener listener(network, setup.host, setup.ports);
   Worker worker(setup, &network);

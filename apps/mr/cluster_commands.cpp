@@ -26,7 +26,7 @@ void print_status(const Options& options) {
       fmt::print("{:<28} {:<5} {:>4} {:>7} {:>8}M {:>8}M\n", to_string(nodes[i]), "up", status.jobs, status.threads,
                  status.memory >> 20, status.free_memory >> 20);
     } catch (const std::exception& error) {
-      fmt::print("{:<28} {:<5} {}\n", to_string(nodes[i]), "down", error.what());
+      print(fmt::format("{:<28} {:<5} {}\n", to_string(nodes[i]), "down", error.what()));
       ++down;
     }
   }

@@ -1,4 +1,6 @@
+#include <mr/detail/text_format.hpp>
 #include <mr/error.hpp>
+#include <unistd.h>
 
 #include "commands.hpp"
 #include "process/console.hpp"
@@ -6,6 +8,8 @@
 #include "streaming/streaming.hpp"
 
 void mr::tool::print(std::string_view text) {
+  const std::string shown = isatty(STDOUT_FILENO) != 0 ? detail::printable(text) : "";
+  if (!shown.empty()) text = shown;
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
     detail::fail_io("standard output", "write");
 }

@@ -1,10 +1,28 @@
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <mr/detail/counter_table.hpp>
 #include <mr/detail/hash.hpp>
 
 #include <deque>
+#include <mutex>
 
 namespace mr::detail {
+
+class CounterNames {
+ public:
+  /// Returns how many there are, at least.
+  std::size_t add(std::size_t hash) {
+    const std::scoped_lock lock(mutex_);
+    hashes_.insert(hash);
+    return hashes_.size();
+  }
+
+ private:
+  std::mutex mutex_;
+  boost::unordered_flat_set<std::size_t> hashes_;
+};
+
+std::shared_ptr<CounterNames> make_counter_names() { return std::make_shared<CounterNames>(); }
 
 struct CounterTable::Entries {
   struct Entry {
@@ -21,13 +39,15 @@ struct CounterTable::Entries {
   boost::unordered_flat_map<Names, Entry*, Hash> by_names;
 };
 
-CounterTable::CounterTable() : entries_(std::make_unique<Entries>()) {}
+CounterTable::CounterTable(CounterNames* of_job) : entries_(std::make_unique<Entries>()), of_job_(of_job) {}
 CounterTable::~CounterTable() = default;
 
 CounterTable::Cached CounterTable::look_up(std::string_view group, std::string_view name) {
   auto found = entries_->by_names.find({group, name});
   if (found == entries_->by_names.end()) {
-    check_counter_count(entries_->all.size() + 1, group);
+    if (!is_builtin_group(group))
+      check_counter_count(of_job_ != nullptr ? of_job_->add(Entries::Hash()({group, name})) : entries_->all.size() + 1,
+                          group);
     Entries::Entry& entry = entries_->all.emplace_back(Entries::Entry{std::string(group), std::string(name)});
     found = entries_->by_names.emplace(Entries::Names(entry.group, entry.name), &entry).first;
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "counters/builtin_groups.hpp"
+#include "counters/counter_totals.hpp"
 
 namespace mr {
 
@@ -31,11 +32,13 @@ std::int64_t Counters::get(std::string_view group, std::string_view name) const 
 
 void Counters::add(std::string_view group, std::string_view name, std::int64_t amount) {
   const auto [counter, is_new] = groups_[std::string(group)].try_emplace(std::string(name), 0);
-  if (is_new) detail::check_counter_count(++size_, group);
-  if (__builtin_add_overflow(counter->second, amount, &counter->second)) {
-    throw Error(
-        fmt::format("counter {} of group {} overflows 64 bits.", detail::in_quotes(name), detail::in_quotes(group)));
-  }
+  size_ += is_new ? 1 : 0;
+  if (is_new && !detail::is_builtin_group(group)) detail::check_counter_count(++own_size_, group);
+  if (__builtin_add_overflow(counter->second, amount, &counter->second)) detail::fail_counter_overflow(group, name);
+}
+
+void detail::fail_counter_overflow(std::string_view group, std::string_view name) {
+  throw Error(fmt::format("counter {} of group {} overflows 64 bits.", in_quotes(name), in_quotes(group)));
 }
 
 void Counters::add(Builtin counter, std::uint64_t amount) {

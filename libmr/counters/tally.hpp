@@ -18,6 +18,11 @@ struct Tally {
     return *this;
   }
 
+  Tally& operator-=(const Tally& other) {
+    for (std::size_t i = 0; i < kSize; ++i) values[i] -= other.values[i];
+    return *this;
+  }
+
   void add_to(Counters& totals) const {
     for (std::size_t i = 0; i < kSize; ++i) totals.add(static_cast<Builtin>(i), values[i]);
   }

@@ -60,6 +60,7 @@ double scaled(double mantissa, int scale, std::uint64_t divisor) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-no-recursion): a normal value fits the scale that was chosen for it
 bool ExactSum::add_with_new_scale(double value) {
   if (!std::isfinite(value))
     return merge(from_parts(std::isnan(value) ? kNotANumber : value > 0 ? kPlusInfinity : kMinusInfinity, kNotFinite));

@@ -19,7 +19,7 @@ FileWriter::FileWriter(const NewFileSpec& file, Compression codec, TaskMemory& m
 }
 
 std::size_t FileWriter::memory_for(const std::string& directory, Compression codec) {
-  constexpr std::size_t kUploadBytes = 32 << 20;
+  constexpr std::size_t kUploadBytes = 1 << 20;
   return kBufferBytes + kBufferBytes / 4 + compressor_bytes(codec) + (is_in_s3(directory) ? kUploadBytes : 0);
 }
 

@@ -82,7 +82,7 @@ void print_file(const InputFile& file, bool facts_only, LoneTask& task, const Wr
 
 void print_files(const std::vector<std::string>& patterns, bool facts_only, const Write& write) {
   LoneTask task;
-  for (InputFile& file : list_input(patterns, Directories::or_folders)) {
+  for (InputFile file : list_input(patterns, Directories::or_folders)) {
     file.is_text = true;
     print_file(file, facts_only, task, write);
   }

@@ -1,5 +1,7 @@
 #include "formats/split.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "formats/line_reader.hpp"
@@ -17,6 +19,32 @@ constexpr std::uint64_t kOpenCost = 4 << 10;
 
 std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
 
+constexpr std::uint64_t kMostTasks = 1'000'000;
+/// A task has the names of its files in memory, several times over.
+constexpr std::size_t kMostBytesToDescribeASplit = 256 << 10;
+
+/// Refuses a size that is far too small before any split is made.
+void check_split_size(const InputList& files, std::uint64_t size) {
+  std::uint64_t bytes = 0;
+  for (const InputFile& file : files) bytes += file.splittable() ? file.version.size : 0;
+  check_task_count(bytes / size - bytes / size / 10, size);
+}
+
+void add_split(SplitList& splits, const Split& split, std::optional<std::uint64_t> split_size) {
+  check_task_count(splits.size() + 1, split_size);
+  splits.push_back(split);
+}
+
+}  // namespace
+
+void check_task_count(std::uint64_t tasks, std::optional<std::uint64_t> split_size) {
+  if (tasks <= kMostTasks) return;
+  throw UsageError(split_size ? fmt::format("splits of {} bytes would make over a million tasks.\nRaise --split-size, "
+                                            "which takes sizes such as 128M.",
+                                            *split_size)
+                              : "the input would make over a million tasks.\nGive each task more lines or more files.");
+}
+
 std::uint64_t estimated_bytes(const InputFile& file) {
   constexpr std::uint64_t kUsualRatio = 4;
   if (file.is_stream) return kLargestSplit;
@@ -24,28 +52,29 @@ std::uint64_t estimated_bytes(const InputFile& file) {
   return file.version.size * (file.compression == Compression::none ? 1 : kUsualRatio);
 }
 
-}  // namespace
-
-std::uint64_t estimated_bytes(const std::vector<InputFile>& files) {
+std::uint64_t estimated_bytes(const InputList& files) {
   std::uint64_t total = 0;
   for (const InputFile& file : files) total += estimated_bytes(file);
   return total;
 }
 
-std::vector<Split> make_splits(const std::vector<InputFile>& files, std::uint32_t slots,
-                               std::optional<std::uint64_t> split_size) {
+SplitList make_splits(const InputList& files, std::uint32_t slots, std::optional<std::uint64_t> split_size) {
   const std::uint64_t work = estimated_bytes(files) + kOpenCost * files.size() + 1;
   const std::uint64_t tasks = slots * divide_up(work, slots * kLargestSplit);
   const std::uint64_t size = split_size.value_or(std::max(divide_up(work, tasks), kSmallestSplit));
 
-  std::vector<Split> splits(1);
+  if (split_size) check_split_size(files, size);
+  SplitList splits;
+  Split open;
   std::uint64_t filled = 0;
+  std::size_t described = 0;
   const auto add = [&](Segment segment, std::uint64_t cost) {
-    if (filled >= size) {
-      splits.emplace_back();
-      filled = 0;
+    if (filled >= size || described >= kMostBytesToDescribeASplit) {
+      add_split(splits, std::exchange(open, {}), split_size);
+      filled = described = 0;
     }
-    splits.back().push_back(std::move(segment));
+    described += sizeof segment + 2 * segment.file.path.size();
+    open.push_back(std::move(segment));
     filled += cost;
   };
   for (const InputFile& file : files) {
@@ -69,55 +98,56 @@ std::vector<Split> make_splits(const std::vector<InputFile>& files, std::uint32_
     if (!file.splittable() && filled != 0 && cost / 2 > room()) filled = size;
     add({file, start}, cost);
   }
+  add_split(splits, open, split_size);
   return splits;
 }
 
-std::vector<Split> split_as_hadoop(const std::vector<InputFile>& files, const HadoopSplits& rule,
-                                   std::optional<std::uint64_t> split_size) {
+SplitList split_as_hadoop(const InputList& files, const HadoopSplits& rule, std::optional<std::uint64_t> split_size) {
   std::uint64_t total = 0;
   for (const InputFile& file : files) total += file.version.size;
   const std::uint64_t share = std::min(total / std::max<std::uint64_t>(rule.tasks, 1), rule.block_size);
   const std::uint64_t size = split_size.value_or(std::max({rule.min_size, share, std::uint64_t{1}}));
-  std::vector<Split> splits;
+  check_split_size(files, size);
+  SplitList splits;
   for (const InputFile& file : files) {
     std::uint64_t start = 0;
     for (; file.splittable() && file.version.size - start > size + size / 10; start += size)
-      splits.push_back({{file, start, start + size}});
-    splits.push_back({{file, start}});
+      add_split(splits, {{file, start, start + size}}, size);
+    add_split(splits, {{file, start}}, split_size);
   }
   if (rule.largest_first)
-    std::ranges::stable_sort(splits, std::greater{}, [](const Split& split) { return split.front().length(); });
-  if (splits.empty()) splits.emplace_back();
+    splits.sort([](const Split& a, const Split& b) { return a.front().length() > b.front().length(); });
+  splits.grow_to(1);
   return splits;
 }
 
-std::vector<Split> split_by_lines(const std::vector<InputFile>& files, std::uint64_t count) {
-  constexpr std::size_t kMostSplits = 1'000'000;
+SplitList split_by_lines(const InputList& files, std::uint64_t count) {
   if (count == 0) throw UsageError("a task has at least 1 line.");
   LoneTask task;
-  std::vector<Split> splits;
+  SplitList splits;
   for (InputFile file : files) {
     if (file.is_stream) throw UsageError(file.name + ": a pipe cannot be shared out by its lines.\nSave it as a file.");
     file.compression = StoredBytes(file, task.pulse).sniff_codec(file.compression);
     const Split whole{{file}};
     LineReader reader(whole, task, task.pulse);
     std::uint64_t lines = 0;
+    Split open = whole;
     try {
       while (const std::size_t batch = reader.next_batch().size()) {
         for (std::size_t row = 0; row < batch; ++row) {
           // No segment can end between an empty first line and the second, so that one is not counted.
-          if (reader.offset(row) == 1 || lines++ % count != 0) continue;
-          if (splits.size() == kMostSplits)
-            throw UsageError("that would be over a million tasks.\nGive each more lines.");
-          if (lines != 1) splits.back().back().end = reader.offset(row) - 1;
-          splits.push_back({{file, lines == 1 ? 0 : reader.offset(row) - 1}});
+          if (reader.offset(row) == 1 || lines++ % count != 0 || lines == 1) continue;
+          open.front().end = reader.offset(row) - 1;
+          add_split(splits, open, {});
+          open.front().start = std::exchange(open.front().end, Segment::kToTheEnd);
         }
       }
+      if (lines != 0) add_split(splits, open, {});
     } catch (...) {
       throw RelayedFailure(current_failure([&] { return file.name; }));
     }
   }
-  if (splits.empty()) splits.emplace_back();
+  splits.grow_to(1);
   return splits;
 }
 

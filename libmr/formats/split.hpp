@@ -27,20 +27,24 @@ struct Segment {
 /// One map task's input: part of a file, or several files.
 using Split = std::vector<Segment>;
 
-/// About how many bytes of text the files hold.
-std::uint64_t estimated_bytes(const std::vector<InputFile>& files);
+using SplitList = PagedList<Split>;
+
+/// About how many bytes of text it holds.
+std::uint64_t estimated_bytes(const InputFile& file);
+std::uint64_t estimated_bytes(const InputList& files);
+
+/// Throws UsageError if a stage cannot have that many, as all functions below do.
+void check_task_count(std::uint64_t tasks, std::optional<std::uint64_t> split_size);
 
 /// Cuts the files, in their order, into splits of equal work: at least one, and by default so many that `slots`
 /// tasks at a time end together.
-std::vector<Split> make_splits(const std::vector<InputFile>& files, std::uint32_t slots,
-                               std::optional<std::uint64_t> split_size);
+SplitList make_splits(const InputList& files, std::uint32_t slots, std::optional<std::uint64_t> split_size);
 
 /// `split_size` takes the place of the rule's sizes.
-std::vector<Split> split_as_hadoop(const std::vector<InputFile>& files, const HadoopSplits& rule,
-                                   std::optional<std::uint64_t> split_size);
+SplitList split_as_hadoop(const InputList& files, const HadoopSplits& rule, std::optional<std::uint64_t> split_size);
 
-/// Reads the files, and makes a split of every `count` lines of each. Throws UsageError for a pipe, or too many splits.
-std::vector<Split> split_by_lines(const std::vector<InputFile>& files, std::uint64_t count);
+/// Reads the files, and makes a split of every `count` lines of each. Throws UsageError for a pipe.
+SplitList split_by_lines(const InputList& files, std::uint64_t count);
 
 /// Sets the `content_size` of a large compressed file from how its start expands.
 void estimate_content_size(InputFile& file);

@@ -50,7 +50,7 @@ std::string format_split_points(const std::vector<std::string>& keys, const std:
 }
 
 std::vector<std::string> read_split_points(const std::string& path, const std::string& type) {
-  const std::vector<InputFile> files = list_input({path});
+  const InputList files = list_input({path});
   constexpr std::uint64_t kLargestFile = 256 << 20;
   try {
     if (files.size() != 1 || files[0].version.size > kLargestFile) throw std::invalid_argument("files");

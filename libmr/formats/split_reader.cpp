@@ -22,7 +22,7 @@ Reader& SplitReader::open(Arguments&&... arguments) {
 BatchSource<std::string_view>& SplitReader::lines() { return open<LineReader>(); }
 CsvSource& SplitReader::csv(const CsvSchema& schema) { return open<CsvReader>(schema, *this); }
 JsonSource& SplitReader::json(const std::vector<std::string>& fields) {
-  return *(json_ = make_json_source(lines(), fields, findings));
+  return *(json_ = make_json_source(lines(), fields, findings, memory_));
 }
 BatchSource<WritablePair>& SplitReader::sequence(WritableClasses classes) { return open<SequenceReader>(classes); }
 BatchSource<TextPair>& SplitReader::sequence_as(WritableAs form) {

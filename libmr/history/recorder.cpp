@@ -11,7 +11,7 @@ namespace {
 using AttemptOutcome = AttemptRecord::Outcome;
 
 /// Of the attempts that succeed, and of all. Later ones lose their logs.
-constexpr std::size_t kLogsOfSuccesses = 8 << 20;
+constexpr std::size_t kLogsOfSuccesses = 2 << 20;
 constexpr std::size_t kLogsOfAll = 2 * kLogsOfSuccesses;
 
 std::uint64_t records_read(const Tally& tally) {
@@ -34,7 +34,7 @@ const InputFile* dominant_whole_file(const TaskSpec& spec) {
   if (split == nullptr || split->size() != 1) return nullptr;
   const InputFile& file = split->front().file;
   const bool is_whole = !file.splittable() && !file.is_stream && file.content_size == 0;
-  return is_whole && 2 * estimated_bytes({file}) > spec.stage_bytes ? &file : nullptr;
+  return is_whole && 2 * estimated_bytes(file) > spec.stage_bytes ? &file : nullptr;
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ void Recorder::lose_worker(WorkerId worker, const std::string& cause) {
 void Recorder::open(StageNotes& stage, const TaskSpec& spec, const JobShape& shape, Time now) {
   stage.shape = shape.stage(spec.id.stage);
   stage.status = {.name = stage.shape.name, .tasks = spec.stage_tasks, .start = now, .input_bytes = spec.stage_bytes};
-  stage.successes.resize(spec.stage_tasks);
+  stage.successes.grow_to(spec.stage_tasks);
   stage.written.clear();
   for (const ShuffleTarget& target : spec.shuffles) stage.written[target.shuffle] = {};
   for (const ProbeSpec& probe : spec.probes) {
@@ -80,14 +80,15 @@ void Recorder::start(const Start& order, const JobShape& shape, Time now) {
   stage.status.state = StageStatus::State::running;
   const bool is_speculative = std::any_of(running_.lower_bound({id.stage, id.task, 0}), running_.lower_bound(id),
                                           [](const auto& other) { return !other.second.is_cancelled; });
-  running_.emplace(id, Running{attempts_.size(), order.worker, is_speculative});
-  attempts_.push_back({.stage = id.stage + 1,
-                       .task = id.task,
-                       .attempt = id.attempt,
-                       .worker = worker_indexes_.at(order.worker),
-                       .is_speculative = is_speculative,
-                       .start = now,
-                       .input = shape.describe_input(task_of(id))});
+  running_.emplace(id, Running{++started_,
+                               order.worker,
+                               {.stage = id.stage + 1,
+                                .task = id.task,
+                                .attempt = id.attempt,
+                                .worker = worker_indexes_.at(order.worker),
+                                .is_speculative = is_speculative,
+                                .start = now,
+                                .input = shape.describe_input(task_of(id))}});
 }
 
 Recorder::Running* Recorder::find(WorkerId worker, const AttemptId& attempt) {
@@ -107,14 +108,14 @@ void Recorder::copy_report(AttemptRecord& attempt, const AttemptReport& report) 
 void Recorder::note_progress(WorkerId worker, Progress progress) {
   Running* const running = find(worker, progress.so_far.id);
   if (running == nullptr) return;
-  copy_report(attempts_[running->index], progress.so_far);
+  copy_report(running->record, progress.so_far);
   running->progress = std::move(progress);
 }
 
 void Recorder::finish(WorkerId worker, const AttemptReport& report, Time now) {
-  const Running* const running = find(worker, report.id);
+  Running* const running = find(worker, report.id);
   if (running == nullptr) return;
-  AttemptRecord& attempt = attempts_[running->index];
+  AttemptRecord& attempt = running->record;
   copy_report(attempt, report);
   if (running->is_cancelled) return end(report.id, AttemptOutcome::killed, now);
   if (report.failure) {
@@ -122,7 +123,8 @@ void Recorder::finish(WorkerId worker, const AttemptReport& report, Time now) {
     return end(report.id, AttemptOutcome::failed, now);
   }
   StageNotes& stage = stages_[report.id.stage];
-  if (!std::exchange(stage.successes[report.id.task], running->index)) add_success(stage, report);
+  if (stage.successes[report.id.task].number == 0) add_success(stage, report);
+  stage.successes.set(report.id.task, {running->number, report.id.attempt});
   if (++stage.status.tasks_done == stage.status.tasks) stage.status.state = StageStatus::State::done;
   stage.status.elapsed = now - stage.status.start;
   end(report.id, AttemptOutcome::succeeded, now);
@@ -146,6 +148,8 @@ void Recorder::add_success(StageNotes& stage, const AttemptReport& report) {
 
 std::vector<std::string> Recorder::notes() const {
   std::vector<std::string> notes;
+  if (const std::uint64_t left_out = started_ - running_.size() - ended_.size(); left_out != 0)
+    notes.push_back(fmt::format("the job's record leaves out {} of its {} attempts.", left_out, started_));
   for (const StageNotes& stage : stages_) {
     if (stage.status.state != StageStatus::State::done || !stage.findings) continue;
     for (const auto& [row, file] : stage.findings->headers)
@@ -161,12 +165,28 @@ std::vector<std::string> Recorder::notes() const {
 }
 
 void Recorder::end(const AttemptId& id, AttemptOutcome outcome, Time now) {
-  AttemptRecord& attempt = attempts_[running_.extract(id).mapped().index];
+  Running ended = std::move(running_.extract(id).mapped());
+  AttemptRecord& attempt = ended.record;
   attempt.outcome = outcome;
   attempt.end = now;
+  if (!is_worth_listing(attempt)) return;
   if (log_bytes_ > (outcome == AttemptOutcome::succeeded ? kLogsOfSuccesses : kLogsOfAll) && !attempt.log.empty())
     attempt.log = std::string("[left out]\n");
   log_bytes_ += attempt.log.size();
+  ended_.emplace(ended.number, std::move(attempt));
+}
+
+/// Past the first ones, only those that stand out in their stage, and then only failures.
+bool Recorder::is_worth_listing(const AttemptRecord& attempt) {
+  constexpr std::size_t kOfAnyKind = 10'000;
+  constexpr std::size_t kFurther = 1000;
+  StageNotes& stage = stages_[attempt.stage - 1];
+  const bool stands_out = attempt.outcome != AttemptOutcome::succeeded || attempt.records_in > stage.most_records ||
+                          attempt.end - attempt.start > stage.longest;
+  stage.most_records = std::max(stage.most_records, attempt.records_in);
+  stage.longest = std::max(stage.longest, attempt.end - attempt.start);
+  return ended_.size() <
+         kOfAnyKind + (stands_out ? kFurther : 0) + (attempt.outcome == AttemptOutcome::failed ? kFurther : 0);
 }
 
 void Recorder::cancel(const AttemptId& attempt) {
@@ -176,9 +196,10 @@ void Recorder::cancel(const AttemptId& attempt) {
 void Recorder::discard(const AttemptId& attempt, Time now) {
   if (running_.contains(attempt)) return end(attempt, AttemptOutcome::lost, now);
   StageNotes& stage = stages_[attempt.stage];
-  const std::optional<std::size_t> success = stage.successes[attempt.task];
-  if (!success || attempts_[*success].attempt != attempt.attempt) return;
-  attempts_[*success].outcome = AttemptOutcome::discarded;
+  const Success success = stage.successes[attempt.task];
+  if (success.number == 0 || success.attempt != attempt.attempt) return;
+  if (const auto listed = ended_.find(success.number); listed != ended_.end())
+    listed->second.outcome = AttemptOutcome::discarded;
   --stage.status.tasks_done;
   stage.status.state = StageStatus::State::running;
 }
@@ -194,7 +215,7 @@ std::vector<StageStatus> Recorder::stages(Time now) const {
     status.spilled_bytes = stage.tally[Builtin::FILE_BYTES_WRITTEN] - stage.tally[Builtin::BYTES_WRITTEN];
   }
   for (const auto& [id, attempt] : running_) {
-    if (attempt.is_cancelled || attempt.is_speculative) continue;
+    if (attempt.is_cancelled || attempt.record.is_speculative) continue;
     StageStatus& status = all[id.stage];
     ++status.tasks_running;
     status.progress = std::min(status.progress + attempt.progress.share / status.tasks, 1.0);
@@ -204,7 +225,7 @@ std::vector<StageStatus> Recorder::stages(Time now) const {
 
 void Recorder::add_running(Counters& totals) const {
   for (const auto& [id, attempt] : running_) {
-    if (attempt.is_cancelled || attempt.is_speculative) continue;
+    if (attempt.is_cancelled || attempt.record.is_speculative) continue;
     totals.add(attempt.progress.so_far.counters);
     attempt.progress.so_far.tally.add_to(totals);
   }
@@ -244,8 +265,15 @@ void Recorder::add_flows(std::uint32_t number, const std::multimap<ShuffleId, st
 }
 
 JobDetails Recorder::details(Time now) const {
-  JobDetails details{workers_, attempts_, {}, {}, {}};
-  for (const auto& [id, attempt] : running_) details.attempts[attempt.index].end = now;
+  JobDetails details{workers_, {}, {}, {}, {}};
+  std::map<std::uint64_t, const AttemptRecord*> in_order;
+  for (const auto& [number, attempt] : ended_) in_order.emplace_hint(in_order.end(), number, &attempt);
+  for (const auto& [id, attempt] : running_) in_order.emplace(attempt.number, &attempt.record);
+  details.attempts.reserve(in_order.size());
+  for (const auto& [number, attempt] : in_order) {
+    AttemptRecord& listed = details.attempts.emplace_back(*attempt);
+    if (listed.outcome == AttemptOutcome::running) listed.end = now;
+  }
   const auto runs = [this](std::uint32_t number) {
     return stages_[number - 1].status.state != StageStatus::State::skipped;
   };

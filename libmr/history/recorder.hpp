@@ -35,11 +35,15 @@ class Recorder {
 
  private:
   struct Running {
-    std::size_t index = 0;
+    std::uint64_t number = 0;  ///< In the order of their starts, from 1.
     WorkerId worker = 0;
-    bool is_speculative = false;
+    AttemptRecord record{};
     bool is_cancelled = false;
     Progress progress{};
+  };
+  struct Success {
+    std::uint64_t number = 0;
+    std::uint32_t attempt = 0;
   };
   struct StageNotes {
     Stage shape;
@@ -48,7 +52,9 @@ class Recorder {
     std::vector<ShuffleId> tables{};
     Tally tally{};
     /// By task, the last attempt that succeeded. A rerun adds nothing to the sums.
-    std::vector<std::optional<std::size_t>> successes{};
+    PagedList<Success> successes{};
+    std::uint64_t most_records = 0;  ///< That one of its attempts has read.
+    Time longest{};
     std::string unsplittable_file{};
     std::optional<Findings> findings{};  ///< Of its tasks that have succeeded.
   };
@@ -57,6 +63,7 @@ class Recorder {
   [[nodiscard]] Running* find(WorkerId worker, const AttemptId& attempt);
   void copy_report(AttemptRecord& attempt, const AttemptReport& report);
   void end(const AttemptId& id, AttemptRecord::Outcome outcome, Time now);
+  [[nodiscard]] bool is_worth_listing(const AttemptRecord& attempt);
   void add_success(StageNotes& stage, const AttemptReport& report);
   void add_flows(std::uint32_t number, const std::multimap<ShuffleId, std::uint32_t>& readers, JobDetails& to) const;
 
@@ -64,7 +71,8 @@ class Recorder {
   std::vector<StageNotes> stages_;
   std::vector<WorkerRecord> workers_;
   std::map<WorkerId, std::uint32_t> worker_indexes_;
-  std::vector<AttemptRecord> attempts_;
+  std::uint64_t started_ = 0;
+  std::map<std::uint64_t, AttemptRecord> ended_;  ///< Those that are listed, by number.
   std::map<AttemptId, Running> running_;
   std::map<ShuffleId, std::vector<HotKey>> hot_keys_;
   std::size_t log_bytes_ = 0;

@@ -2,7 +2,7 @@
 
 #include "counters/tally.hpp"
 #include "memory/memory_sink.hpp"
-#include "shuffle/run.hpp"
+#include "shuffle/block_list.hpp"
 #include "task/workspace.hpp"
 
 namespace mr::detail {
@@ -15,9 +15,6 @@ class ValueList {
         workspace_(workspace),
         tally_(tally),
         newest_(workspace.pool) {}
-  ValueList(const ValueList&) = delete;
-  ValueList& operator=(const ValueList&) = delete;
-  ~ValueList() { clear(); }
 
   void add(std::string_view value);
   void clear();
@@ -30,7 +27,7 @@ class ValueList {
   std::size_t memory_limit_;
   Workspace& workspace_;
   Tally& tally_;
-  std::vector<Block> spilled_;
+  BlockList spilled_{workspace_.scratch};
   MemorySink newest_;
   std::uint64_t records_before_newest_ = 0;
 

@@ -36,7 +36,11 @@ struct MemoryLimits {
   std::size_t block_bytes;  ///< The size at which a block of a run is closed.
   std::size_t large_record;
   std::size_t max_record;
+  std::size_t rank_index_bytes;                   ///< For the coordinator to cut a total order.
   std::size_t table_bytes = store_bytes / 4 * 3;  ///< Of the store, for the tables of broadcast joins.
 };
+
+/// What is left of a worker's budget when it has buffers for all others. Throws UsageError if that is less than half.
+std::uint64_t budget_beside_connections(std::uint64_t total, std::uint32_t workers);
 
 }  // namespace mr::detail

@@ -1,6 +1,7 @@
 #include "memory/memory_pool.hpp"
 
 #include <boost/align/align_up.hpp>
+#include <malloc.h>
 #include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
@@ -19,6 +20,9 @@ std::size_t capacity_for(std::size_t size) {
   size += kPadding;
   return size < kGranule ? size : align_up(size, size > kHugePage * 3 / 4 ? kHugePage : kGranule);
 }
+
+/// With what it takes to keep track of it, which matters for a million tiny runs.
+std::size_t cost_of_storing(std::size_t size) { return capacity_for(size) + (size < kGranule ? 256 : 0); }
 
 char* map_anywhere(std::size_t size) {
   auto* const start =
@@ -50,18 +54,19 @@ char* map_huge_pages(std::size_t size) {
 MemoryPool::~MemoryPool() { unmap_idle_until(0); }
 
 std::optional<Buffer> MemoryPool::allocate_stored(std::size_t size) {
-  const std::size_t capacity = capacity_for(size);
-  if (stored_.fetch_add(capacity) + capacity <= store_limit_) return allocate(size, capacity);
-  stored_ -= capacity;
+  const std::size_t cost = cost_of_storing(size);
+  if (stored_.fetch_add(cost) + cost <= store_limit_) return allocate(size, cost);
+  stored_ -= cost;
   return std::nullopt;
 }
 
 Buffer MemoryPool::allocate_stored_anyway(std::size_t size) {
-  stored_ += capacity_for(size);
-  return allocate(size, capacity_for(size));
+  stored_ += cost_of_storing(size);
+  return allocate(size, cost_of_storing(size));
 }
 
 void MemoryPool::trim() {
+  malloc_trim(0);
   const std::scoped_lock lock(mutex_);
   unmap_idle_until(0);
 }

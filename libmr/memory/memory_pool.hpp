@@ -35,7 +35,7 @@ class MemoryPool {
   /// The most that it has held.
   [[nodiscard]] std::size_t peak() const { return peak_; }
 
-  /// Gives all idle memory back to the system.
+  /// Gives all idle memory back to the system, also the heap's.
   void trim();
 
  private:

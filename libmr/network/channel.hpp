@@ -41,6 +41,8 @@ class Channel {
   [[nodiscard]] Frame receive(bool patient = false);
   /// For frames that are received from now on.
   void limit_frames(std::size_t bytes) { max_frame_bytes_ = bytes; }
+  /// From now on the other end may be silent for as long as its host answers, as when it is suspended.
+  void outwait_suspension() { stream_->outwait_suspension(); }
   /// Makes all calls throw, also those that wait.
   void close() const { stream_->close(); }
 

@@ -110,6 +110,14 @@ std::optional<File> accept_from(const File& listener) {
 
 std::uint16_t local_port(const File& socket) { return end_of(socket, getsockname).port; }
 
+bool does_host_answer(int socket, std::chrono::milliseconds within) {
+  tcp_info state{};
+  socklen_t size = sizeof state;
+  if (getsockopt(socket, IPPROTO_TCP, TCP_INFO, &state, &size) != 0) return false;
+  // Once the receiver's buffer is full, only probes go out, and those ever more rarely.
+  return state.tcpi_last_ack_recv < within.count() || (state.tcpi_unacked == 0 && state.tcpi_probes < 2);
+}
+
 bool stays_on_host(const File& socket) { return end_of(socket, getsockname).host == end_of(socket, getpeername).host; }
 
 }  // namespace mr::detail

@@ -33,6 +33,8 @@ File listen_on(const std::string& host, PortRange ports);
 std::optional<File> accept_from(const File& listener);
 
 std::uint16_t local_port(const File& socket);
+/// False if the other end's kernel has acknowledged nothing for that long, though it had reason to.
+bool does_host_answer(int socket, std::chrono::milliseconds within);
 /// True if both ends have one address.
 bool stays_on_host(const File& socket);
 

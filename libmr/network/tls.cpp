@@ -99,12 +99,15 @@ Network::Network(const Credentials& credentials, std::chrono::milliseconds timeo
   SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE);
 }
 
-void Network::wait(int descriptor, short events, bool patient) const {
+void Network::wait(int descriptor, short events, Patience patience) const {
   std::array<pollfd, 2> watched{{{descriptor, events, 0}, {stopped_.descriptor(), POLLIN, 0}}};
   // Counting short waits, not time, lets a job that was suspended as a whole go on.
   constexpr std::chrono::milliseconds kSlice(100);
-  for (std::chrono::milliseconds waited{}; waited < timeout_; waited += kSlice) {
-    const auto ready = TEMP_FAILURE_RETRY(poll(watched.data(), watched.size(), patient ? -1 : kSlice.count()));
+  for (std::chrono::milliseconds waited{};
+       waited < timeout_ || (patience == Patience::while_host_answers && does_host_answer(descriptor, timeout_));
+       waited += kSlice) {
+    const auto ready =
+        TEMP_FAILURE_RETRY(poll(watched.data(), watched.size(), patience == Patience::endless ? -1 : kSlice.count()));
     if (watched[1].revents != 0) throw NetworkError("the session has ended.");
     if (ready > 0) return;
   }
@@ -144,7 +147,7 @@ std::chrono::nanoseconds TlsStream::read(std::span<char> into, bool patient) {
     std::size_t count = 0;
     if (const short events = step([&](SSL* ssl) { return SSL_read_ex(ssl, into.data(), into.size(), &count); })) {
       const auto start = std::chrono::steady_clock::now();
-      network_.wait(socket_.descriptor(), events, patient);
+      network_.wait(socket_.descriptor(), events, patient ? Patience::endless : patience_);
       waited += std::chrono::steady_clock::now() - start;
     }
     into = into.subspan(count);
@@ -156,7 +159,7 @@ void TlsStream::write(std::string_view bytes) {
   while (!bytes.empty()) {
     std::size_t count = 0;
     if (const short events = step([&](SSL* ssl) { return SSL_write_ex(ssl, bytes.data(), bytes.size(), &count); }))
-      network_.wait(socket_.descriptor(), events);
+      network_.wait(socket_.descriptor(), events, patience_);
     bytes.remove_prefix(count);
   }
 }
@@ -165,7 +168,7 @@ void TlsStream::flush() {
   for (std::unique_lock lock(mutex_); BIO_flush(SSL_get_wbio(ssl_.get())) != 1; lock.lock()) {
     if (BIO_should_retry(SSL_get_wbio(ssl_.get())) == 0) throw NetworkError("the connection was closed.");
     lock.unlock();
-    network_.wait(socket_.descriptor(), POLLOUT);
+    network_.wait(socket_.descriptor(), POLLOUT, patience_);
   }
 }
 

@@ -19,6 +19,9 @@ class Rejected : public PlacedError {
   using PlacedError::PlacedError;
 };
 
+/// How long a silent peer is waited for.
+enum class Patience { until_timeout, while_host_answers, endless };
+
 /// What the connections under one set of credentials share. It outlives them. Thread-safe.
 class Network {
  public:
@@ -27,8 +30,8 @@ class Network {
 
   [[nodiscard]] std::chrono::milliseconds timeout() const { return timeout_; }
 
-  /// As a `Wait`. Only `stop` ends one that is `patient`.
-  void wait(int descriptor, short events, bool patient = false) const;
+  /// As a `Wait`.
+  void wait(int descriptor, short events, Patience patience = Patience::until_timeout) const;
   /// Makes every wait throw, from now on.
   void stop() const;
 
@@ -57,6 +60,7 @@ class TlsStream {
   std::chrono::nanoseconds read(std::span<char> into, bool patient = false);
   void write(std::string_view bytes);
   void flush();
+  void outwait_suspension() { patience_ = Patience::while_host_answers; }
   /// Makes all calls throw, also those that wait.
   void close() const;
 
@@ -72,6 +76,7 @@ class TlsStream {
   const Network& network_;
   File socket_;
   Side side_;
+  Patience patience_ = Patience::until_timeout;
   std::mutex mutex_;
   std::shared_ptr<ssl_st> ssl_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,9 +9,11 @@ namespace mr::detail {
 
 struct AllocatedNode {
   std::string name;
-  std::string address;
+  std::string address;  ///< Empty if Slurm does not tell.
   std::uint32_t cpus = 1;
-  std::uint64_t memory = 0;  ///< 0 if the allocation sets no limit.
+  std::uint64_t memory = 0;                  ///< 0 if the allocation sets no limit.
+  std::optional<std::uint32_t> het_group{};  ///< In a heterogeneous job.
+  std::optional<std::uint32_t> gpus{};       ///< If a step has to ask for them.
 };
 
 /// Of the Slurm job that this process runs in. Throws UsageError if there is none.

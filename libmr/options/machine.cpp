@@ -1,12 +1,16 @@
 #include "options/machine.hpp"
 
 #include <boost/filesystem/path.hpp>
+#include <malloc.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <climits>
 #include <fstream>
+#include <limits>
 #include <thread>
 #include <vector>
 
@@ -62,7 +66,30 @@ std::uint64_t available_memory() {
       for (const std::int64_t limit : numbers_in(group / file)) bytes = std::min(bytes, limit);
     }
   }
-  return static_cast<std::uint64_t>(bytes);
+  // Libraries and the threads' stacks need their part of it.
+  constexpr std::uint64_t kBesideData = 320 << 20;
+  const std::uint64_t space = address_space_limit().value_or(std::numeric_limits<std::uint64_t>::max());
+  return std::min(static_cast<std::uint64_t>(bytes), std::max(space - std::min(space, kBesideData), space / 8));
+}
+
+std::string host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), HOST_NAME_MAX);
+  return name.data();
+}
+
+std::optional<std::uint64_t> address_space_limit() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? std::optional(limit.rlim_cur)
+                                                                              : std::nullopt;
+}
+
+void fit_into_address_space() {
+  // Each of malloc's arenas reserves 64 MiB, and twice that while it is made.
+  constexpr std::uint64_t kSpaceForAnArena = 1 << 30;
+  if (const std::optional<std::uint64_t> limit = address_space_limit())
+    mallopt(M_ARENA_MAX, static_cast<int>(std::min<std::uint64_t>(*limit / kSpaceForAnArena + 1,
+                                                                  256)));  // NOLINT(concurrency-mt-unsafe): it locks
 }
 
 std::uint64_t allow_many_open_files() {

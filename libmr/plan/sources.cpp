@@ -15,20 +15,21 @@ Directories directories_of(const FileList& list) {
   return list.kind == FileList::Kind::sequence ? Directories::or_map_files : Directories::of_files;
 }
 
-std::vector<InputFile> files_of(const FileList& list, const std::optional<std::string>& default_encoding,
-                                bool may_share) {
+InputList files_of(const FileList& list, const std::optional<std::string>& default_encoding, bool may_share) {
   // With more, there is one for each task anyway.
   constexpr std::size_t kFewFiles = 16;
   const bool is_text = list.kind == FileList::Kind::text;
   std::string encoding = list.input.encoding.value_or(is_text ? default_encoding.value_or("") : "");
   if (boost::iequals(encoding, "UTF-8") || boost::iequals(encoding, "UTF8")) encoding.clear();
   if (list.input.task_lines && !is_text) throw UsageError("only text can be shared out by its lines.");
-  std::vector<InputFile> files = list_input(list.input.patterns, directories_of(list));
-  for (InputFile& file : files) {
+  const InputList found = list_input(list.input.patterns, directories_of(list));
+  InputList files;
+  for (InputFile file : found) {
     file.encoding = encoding;
     file.is_text = is_text;
     file.is_whole = !list.is_splittable;
-    if (may_share && is_text && list.is_splittable && files.size() <= kFewFiles) estimate_content_size(file);
+    if (may_share && is_text && list.is_splittable && found.size() <= kFewFiles) estimate_content_size(file);
+    files.push_back(file);
   }
   return files;
 }
@@ -60,7 +61,8 @@ void Sources::count_lines(const Plan& plan) {
   for (const auto& [id, own] : lists) {
     const auto* const source = std::get_if<FileSource>(&plan.nodes[id].work);
     if (source != nullptr && source->files.input.task_lines)
-      line_splits[id] = split_by_lines(files[own.front()], *source->files.input.task_lines);
+      line_splits[id] =
+          std::make_shared<SplitList>(split_by_lines(files[own.front()], *source->files.input.task_lines));
   }
 }
 

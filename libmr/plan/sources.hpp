@@ -15,11 +15,11 @@ struct Sources {
   void count_lines(const Plan& plan);
 
   /// A list for each file source, and one for each source of a merge.
-  std::vector<std::vector<InputFile>> files;
+  std::vector<InputList> files;
   /// For each live source that reads no shuffle: which of those are its own, and about how much it will read.
   std::map<NodeId, std::vector<std::size_t>> lists;
   std::map<NodeId, std::uint64_t> bytes;
-  std::map<NodeId, std::vector<Split>> line_splits;
+  std::map<NodeId, std::shared_ptr<const SplitList>> line_splits;
 };
 
 }  // namespace mr::detail

@@ -16,10 +16,7 @@ namespace mr::detail {
 class Child::Run {
  public:
   Run(const Command& command, Scope& scope)
-      : command_(command),
-        scope_(scope),
-        records_(command.output, scope.job.max_record),
-        reports_(command.reporter_prefix, scope) {}
+      : command_(command), scope_(scope), records_(command.output, scope), reports_(command.reporter_prefix, scope) {}
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
   ~Run() {

@@ -19,7 +19,8 @@ constexpr std::size_t kStderrTailBytes = 2 << 10;
 std::span<char> ChildRecords::room() {
   const std::size_t kept = unread_.size();
   if (kept != 0 && unread_.data() != bytes_.data()) std::memmove(bytes_.data(), unread_.data(), kept);
-  if (bytes_.size() < kept + kChildReadBytes + kPadding) bytes_.resize(kept + kChildReadBytes + kPadding);
+  const std::size_t needed = kept + kChildReadBytes + kPadding;
+  if (bytes_.size() < needed || bytes_.size() > 2 * needed + GrowingBytes::kMany) bytes_.resize(2 * needed);
   unread_ = {bytes_.data(), kept};
   return {bytes_.data() + kept, kChildReadBytes};
 }
@@ -72,8 +73,8 @@ void ChildRecords::take_sized_pairs() {
 }
 
 void ChildRecords::check_size(std::size_t size) const {
-  if (size <= max_record_) return;
-  throw Error(fmt::format("it wrote a record of more than {} bytes, an eighth of --memory.", max_record_));
+  if (size <= scope_.job.max_record) return scope_.admit_record(size);
+  throw Error(fmt::format("it wrote a record of more than {} bytes, an eighth of --memory.", scope_.job.max_record));
 }
 
 void ChildReports::add(std::string_view bytes) {

@@ -8,7 +8,7 @@ namespace mr::detail {
 /// Cuts bytes into records, however they arrive.
 class ChildRecords {
  public:
-  ChildRecords(Command::Output framing, std::size_t max_record) : framing_(framing), max_record_(max_record) {}
+  ChildRecords(Command::Output framing, Scope& scope) : framing_(framing), scope_(scope) {}
 
   /// Where to put more bytes. The records that were taken are then gone.
   std::span<char> room();
@@ -25,8 +25,8 @@ class ChildRecords {
   void check_size(std::size_t size) const;
 
   Command::Output framing_;
-  std::size_t max_record_;
-  std::string bytes_;
+  Scope& scope_;
+  GrowingBytes bytes_;
   std::string_view unread_;
   bool is_after_cr_ = false;
   std::vector<std::uint32_t> offsets_;

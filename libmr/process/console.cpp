@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <mr/detail/text_format.hpp>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -37,7 +38,9 @@ void reserve_standard_descriptors() {
   }
 }
 
-void report(const std::string& text, std::FILE* to) {
+void report(const std::string& text, std::FILE* to) { pass_on_output(printable(text), to); }
+
+void pass_on_output(const std::string& text, std::FILE* to) {
   const std::scoped_lock lock(console_mutex);
   if (std::exchange(has_footer, false)) write_to_console(kEraseBelow, stderr);
   write_to_console(text, to);
@@ -58,8 +61,9 @@ void show_footer(const std::string& lines) {
   const std::scoped_lock lock(console_mutex);
   if (std::exchange(has_footer, !lines.empty()) && lines.empty()) write_to_console(kEraseBelow, stderr);
   if (lines.empty()) return;
-  write_to_console(fmt::format("{}\x1b[?7l{}\x1b[?7h\x1b[{}A", kEraseBelow, lines, std::ranges::count(lines, '\n')),
-                   stderr);
+  write_to_console(
+      fmt::format("{}\x1b[?7l{}\x1b[?7h\x1b[{}A", kEraseBelow, printable(lines), std::ranges::count(lines, '\n')),
+      stderr);
 }
 
 }  // namespace mr::detail

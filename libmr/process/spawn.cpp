@@ -16,13 +16,14 @@
 namespace mr::detail {
 namespace {
 
-std::vector<std::string> environment_with(const Settings& added) {
+std::vector<std::string> environment_of(const Launch& launch) {
   std::vector<std::string> variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
-    if (!added.contains(text.substr(0, text.find('=')))) variables.emplace_back(text);
+    const std::string_view name = text.substr(0, text.find('='));
+    if (!launch.environment.contains(name) && std::ranges::count(launch.unset, name) == 0) variables.emplace_back(text);
   }
-  for (const auto& [name, value] : added) variables.push_back(fmt::format("{}={}", name, value));
+  for (const auto& [name, value] : launch.environment) variables.push_back(fmt::format("{}={}", name, value));
   return variables;
 }
 
@@ -58,7 +59,7 @@ pid_t spawn(const Launch& launch) {
                                                            (launch.group ? POSIX_SPAWN_SETPGROUP : 0)));
   pid_t pid = 0;
   const int error = posix_spawn(&pid, launch.path.c_str(), &actions, &attributes, pointers_to(launch.arguments).data(),
-                                pointers_to(environment_with(launch.environment)).data());
+                                pointers_to(environment_of(launch)).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::system_error(error, std::generic_category());

@@ -26,6 +26,7 @@ struct Launch {
   Settings environment{};  ///< Beside this process's own.
   std::string directory{};
   std::optional<pid_t> group{};
+  std::vector<std::string> unset{};  ///< Of this process's variables.
 };
 
 /// Throws std::system_error.

@@ -6,7 +6,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <mutex>
+#include <set>
+
 #include "process/environment.hpp"
+#include "storage/owned_folder.hpp"
 
 namespace mr::detail {
 namespace {
@@ -15,37 +19,58 @@ namespace fs = boost::filesystem;
 
 constexpr const char* kShell = "/bin/sh";
 
+constexpr std::string_view kTaskFolderPrefix = "mr-task-";
+
+/// For the folders whose guards were killed too.
+void sweep_once(const std::string& scratch) {
+  static std::mutex mutex;
+  static std::set<std::string>& swept = *new std::set<std::string>;  // Tasks may outlive main.
+  const std::scoped_lock lock(mutex);
+  if (swept.insert(scratch).second) remove_abandoned_folders(scratch, kTaskFolderPrefix);
+}
+
 }  // namespace
 
-TaskDirectory::TaskDirectory(Scope& scope) : scope_(scope) {
-  std::string path = scope.job.scratch + "/mr-task-XXXXXX";
-  if (mkdtemp(path.data()) == nullptr) fail_io(scope.job.scratch, "create a command's directory");
-  root_ = path;
-  auto [watched, lifeline] = pipe_ends("a command");
-  lifeline_.emplace(std::move(lifeline));
-  guard_ = spawn({.path = kShell,
-                  .arguments = {"sh", "-c", R"(trap '' HUP INT TERM; read _; rm -rf -- "$0"; kill -9 0)", path},
-                  .descriptors = {watched.descriptor(), Launch::kNowhere, Launch::kNowhere},
-                  .group = Launch::kNewGroup});
+TaskDirectory::Helper::~Helper() {
+  kill(pid, SIGKILL);
+  TEMP_FAILURE_RETRY(waitpid(pid, nullptr, 0));
+}
+
+TaskDirectory::TaskDirectory(Scope& scope)
+    : scope_(scope),
+      root_(owned_folder_in(scope.job.scratch, kTaskFolderPrefix)),
+      lifeline_(pipe_ends("a command")),
+      leader_{spawn({.path = kShell, .arguments = {"sh", "-c", ""}, .descriptors = {}, .group = Launch::kNewGroup})},
+      guard_{spawn(
+          {.path = kShell,
+           .arguments = {"sh", "-c", R"(trap '' HUP INT TERM; read _; kill -9 "-$1"; rm -rf -- "$0" || rm -rf -- "$0")",
+                         root_.string(), std::to_string(leader_.pid)},
+           .descriptors = {lifeline_.first.descriptor(), Launch::kNowhere, Launch::kNowhere},
+           .group = Launch::kNewGroup})} {
+  sweep_once(scope.job.scratch);
+  if (mkdir(root_.c_str(), S_IRWXU) == 0) return;
+  throw StorageError(fmt::format("{}: cannot create a command's directory: {}.", scope.job.scratch,
+                                 std::generic_category().message(errno)));
 }
 
 TaskDirectory::~TaskDirectory() {
   kill_all();
-  TEMP_FAILURE_RETRY(waitpid(guard_, nullptr, 0));
   boost::system::error_code ignored;
   fs::remove_all(root_, ignored);
 }
 
-// The guard is reaped last, so the group's number is never another's.
-void TaskDirectory::kill_all() const { kill(-guard_, SIGKILL); }
+void TaskDirectory::kill_all() const { kill(-leader_.pid, SIGKILL); }
 
 pid_t TaskDirectory::start(const Command& command, std::vector<int> descriptors) const {
   if (command.words.empty()) throw UsageError("a command cannot be empty.");
   for (const fs::path& directory : {work(), written(), root_ / "tmp"}) fs::create_directory(directory);
   link_side_files();
   Launch launch{find_program(command), command.words,   std::move(descriptors),
-                command.environment,   work().string(), guard_};
+                command.environment,   work().string(), leader_.pid};
   for (const std::string& word : std::span(command.words).subspan(1)) link_named_path(word);
+  // Whatever the job's properties hint at, this is the real number.
+  if (scope_.is_map)
+    launch.environment["mapreduce_job_maps"] = launch.environment["mapred_map_tasks"] = std::to_string(scope_.tasks);
   launch.environment.merge(variables());
   // Programs such as Python find their own files by this name.
   launch.arguments.front() = launch.path.starts_with(work().string()) ? launch.path : launch.arguments.front();

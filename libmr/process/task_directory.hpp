@@ -24,6 +24,13 @@ class TaskDirectory {
   void keep_written_files() const;
 
  private:
+  /// A process that is killed and reaped when this goes.
+  struct Helper {
+    ~Helper();
+
+    pid_t pid;
+  };
+
   void link_side_files() const;
   void link_named_path(const boost::filesystem::path& word) const;
   [[nodiscard]] std::string find_program(const Command& command) const;
@@ -33,8 +40,9 @@ class TaskDirectory {
 
   Scope& scope_;
   boost::filesystem::path root_;
-  std::optional<File> lifeline_;
-  pid_t guard_ = 0;  ///< Leads the group, and ends it when the lifeline closes.
+  std::pair<File, File> lifeline_;
+  Helper leader_;  ///< It ends at once. Until it is reaped, the group's number is never another's.
+  Helper guard_;   ///< Outside of the group. It ends that and removes the directory when the lifeline closes.
 };
 
 }  // namespace mr::detail

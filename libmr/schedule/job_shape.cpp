@@ -7,7 +7,6 @@
 
 #include "join/broadcast_table.hpp"
 #include "join/join_counts.hpp"
-#include "schedule/map_tasks.hpp"
 
 namespace mr::detail {
 
@@ -38,7 +37,7 @@ JobShape::JobShape(const Plan& plan, const Sources& sources, const Options& opti
   }
 }
 
-std::vector<WorkerId> JobShape::open(std::uint32_t number) {
+JobShape::Opened JobShape::open(std::uint32_t number) {
   StageState& stage = stages_[number];
   const NodeId source = stage.most.nodes.front();
   for (TableShare& share : undecided_) {
@@ -51,8 +50,7 @@ std::vector<WorkerId> JobShape::open(std::uint32_t number) {
   std::vector<WorkerId> homes;
   if (stage.shape.reads.empty()) {
     stage.input_bytes = sources_.bytes.at(source);
-    stage.inputs = map_tasks(plan_, source, sources_, capacity_.slots, options_.split_size);
-    stage.tasks = static_cast<std::uint32_t>(stage.inputs.size());
+    stage.tasks = stage.inputs.emplace(plan_, source, sources_, capacity_.slots, options_.split_size).size();
   } else {
     const ShuffleId first = stage.shape.reads.front();
     for (const ShuffleId shuffle : stage.shape.reads) stage.input_bytes += size_of(shuffle).bytes;
@@ -62,8 +60,7 @@ std::vector<WorkerId> JobShape::open(std::uint32_t number) {
       if (homes.empty()) homes = homes_of(shuffle);
     }
   }
-  homes.resize(stage.tasks);
-  return homes;
+  return {stage.tasks, std::move(homes)};
 }
 
 void JobShape::decide_broadcasts(const TableShare& share) {
@@ -116,16 +113,17 @@ std::optional<PartName> JobShape::part_of(TaskId task, OutputId output) const {
 
 bool JobShape::reads_stream(TaskId task) const {
   const StageState& stage = stages_[task.first];
-  return !stage.inputs.empty() && std::ranges::any_of(stage.inputs[task.second], [](const TaskInput& input) {
-    const auto* split = std::get_if<Split>(&input);
-    return split != nullptr && std::ranges::any_of(*split, [](const Segment& part) { return part.file.is_stream; });
-  });
+  return stage.inputs && std::ranges::any_of((*stage.inputs)[task.second], [](const TaskInput& input) {
+           const auto* split = std::get_if<Split>(&input);
+           return split != nullptr &&
+                  std::ranges::any_of(*split, [](const Segment& part) { return part.file.is_stream; });
+         });
 }
 
 std::string JobShape::describe_input(TaskId task) const {
   const StageState& stage = stages_[task.first];
-  if (stage.inputs.empty()) return fmt::format("partition {}", task.second);
-  const TaskInput& input = stage.inputs[task.second].front();
+  if (!stage.inputs) return fmt::format("partition {}", task.second);
+  const TaskInput input = std::move((*stage.inputs)[task.second].front());
   if (const auto* rows = std::get_if<RowRange>(&input)) return fmt::format("rows {} to {}", rows->first, rows->end);
   const auto& split = std::get<Split>(input);
   if (split.empty()) return "no input";
@@ -192,14 +190,15 @@ std::uint32_t JobShape::partitions_for(ShuffleId shuffle, std::uint64_t bytes) c
 }
 
 std::vector<TaskInput> JobShape::inputs_of(const StageState& stage, std::uint32_t task) {
-  if (stage.shape.reads.empty()) return stage.inputs[task];
+  if (stage.inputs) return (*stage.inputs)[task];
   const ShuffleId first = stage.shape.reads.front();
   if (plan_.shuffles[first].partitioning != Partitioning::by_key) {
-    const RankIndex& ranks = ledger(first).ranks(plan_.shuffles[first]);
+    const std::uint64_t records = ledger(first).size().records;
     const auto first_rank = [&](std::uint64_t part) {
-      return part * (ranks.records() / stage.tasks) + std::min(part, ranks.records() % stage.tasks);
+      return part * (records / stage.tasks) + std::min(part, records % stage.tasks);
     };
-    return {ShuffleInput{first, ranks.range(first_rank(task), first_rank(task + 1))}};
+    return {ShuffleInput{first, ledger(first).rank_range(plan_.shuffles[first], first_rank(task), first_rank(task + 1),
+                                                         capacity_.limits.rank_index_bytes)}};
   }
   std::vector<TaskInput> inputs;
   for (const ShuffleId shuffle : stage.shape.reads) inputs.emplace_back(ShuffleInput{shuffle, KeyPartition{task}});

@@ -5,6 +5,7 @@
 #include "memory/memory_limits.hpp"
 #include "plan/sources.hpp"
 #include "schedule/datasets.hpp"
+#include "schedule/map_tasks.hpp"
 #include "schedule/shuffle_ledger.hpp"
 #include "schedule/table_shares.hpp"
 #include "storage/written_file.hpp"
@@ -30,8 +31,12 @@ class JobShape {
   [[nodiscard]] const std::vector<ShuffleId>& needs(std::uint32_t stage) const { return stages_[stage].needs; }
   [[nodiscard]] const std::vector<ShuffleId>& feeds(std::uint32_t stage) const { return stages_[stage].most.shuffles; }
 
-  /// Gives the stage its shape. Returns the worker that each task had best run on, which is 0 for any.
-  [[nodiscard]] std::vector<WorkerId> open(std::uint32_t number);
+  struct Opened {
+    std::uint32_t tasks = 0;
+    std::vector<WorkerId> homes{};  ///< The worker that each had best run on, if any.
+  };
+  /// Gives the stage its shape. Throws UsageError if it would have too many tasks.
+  [[nodiscard]] Opened open(std::uint32_t number);
 
   // Of a stage that is open.
   [[nodiscard]] const Stage& stage(std::uint32_t number) const { return stages_.at(number).shape; }
@@ -62,7 +67,7 @@ class JobShape {
     Stage shape{};  ///< What it runs.
     std::uint32_t tasks = 0;
     std::uint64_t input_bytes = 0;
-    std::vector<std::vector<TaskInput>> inputs{};  ///< By task, unless it reads shuffles.
+    std::optional<MapTasks> inputs{};  ///< Unless it reads shuffles.
   };
 
   struct ShuffleState {

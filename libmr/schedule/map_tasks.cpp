@@ -4,32 +4,36 @@
 
 namespace mr::detail {
 
-std::vector<std::vector<TaskInput>> map_tasks(const Plan& plan, NodeId source, const Sources& sources,
-                                              std::uint32_t slots, std::optional<std::uint64_t> split_size) {
-  const Node& node = plan.nodes[source];
-  std::vector<std::vector<TaskInput>> tasks;
-  if (const auto* memory = std::get_if<MemorySource>(&node.work)) {
+MapTasks::MapTasks(const Plan& plan, NodeId source, const Sources& sources, std::uint32_t slots,
+                   std::optional<std::uint64_t> split_size)
+    : memory_(std::get_if<MemorySource>(&plan.nodes[source].work)) {
+  if (memory_ != nullptr) {
     // Rows in memory are few, and each may stand for much work.
-    const std::uint64_t count = std::max<std::uint64_t>(
-        std::min<std::uint64_t>(split_size ? memory->bytes / *split_size : slots, memory->rows), 1);
-    for (std::uint64_t task = 0; task < count; ++task)
-      tasks.push_back({RowRange{memory->rows * task / count, memory->rows * (task + 1) / count}});
-  } else if (const auto* files = std::get_if<FileSource>(&node.work)) {
-    const std::vector<InputFile>& list = sources.files[sources.lists.at(source).front()];
+    size_ = std::max<std::uint64_t>(
+        std::min<std::uint64_t>(split_size ? memory_->bytes / *split_size : slots, memory_->rows), 1);
+    check_task_count(size_, split_size);
+  } else if (const auto* files = std::get_if<FileSource>(&plan.nodes[source].work)) {
+    const InputList& list = sources.files[sources.lists.at(source).front()];
     const Input& input = files->files.input;
-    std::vector<Split> splits = input.task_lines      ? sources.line_splits.at(source)
-                                : input.hadoop_splits ? split_as_hadoop(list, *input.hadoop_splits, split_size)
-                                                      : make_splits(list, slots, split_size);
-    for (Split& split : splits) tasks.push_back({std::move(split)});
+    splits_ =
+        input.task_lines
+            ? sources.line_splits.at(source)
+            : std::make_shared<SplitList>(input.hadoop_splits ? split_as_hadoop(list, *input.hadoop_splits, split_size)
+                                                              : make_splits(list, slots, split_size));
+    size_ = splits_->size();
   } else {
-    for (const std::size_t list : sources.lists.at(source)) {
-      const std::vector<InputFile>& parts = sources.files[list];
-      tasks.resize(std::max<std::size_t>(parts.size(), 1));
-      for (std::size_t part = 0; part < tasks.size(); ++part)
-        tasks[part].emplace_back(parts.empty() ? Split{} : Split{{parts[part]}});
-    }
+    for (const std::size_t list : sources.lists.at(source)) merged_parts_.push_back(&sources.files[list]);
+    size_ = std::max<std::size_t>(merged_parts_.front()->size(), 1);
   }
-  return tasks;
+}
+
+std::vector<TaskInput> MapTasks::operator[](std::uint32_t task) const {
+  std::vector<TaskInput> inputs;
+  if (memory_ != nullptr)
+    inputs.emplace_back(RowRange{memory_->rows * task / size_, memory_->rows * (task + 1) / size_});
+  if (splits_) inputs.emplace_back((*splits_)[task]);
+  for (const InputList* parts : merged_parts_) inputs.emplace_back(parts->empty() ? Split{} : Split{{(*parts)[task]}});
+  return inputs;
 }
 
 }  // namespace mr::detail

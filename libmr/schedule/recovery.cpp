@@ -11,19 +11,19 @@ void Scheduler::judge_failure(const AttemptId& id, const Running& attempt, const
   TaskTable& table = tasks(id.stage);
   const std::string worker = workers_[attempt.worker].name;
   const bool is_of_fetch = failure.kind == Kind::unreachable || failure.kind == Kind::damaged;
-  if (failure.kind != Kind::transient && !((is_of_fetch || failure.kind == Kind::scratch) && options_.is_distributed()))
+  if (failure.kind != Kind::transient && !((is_of_fetch || failure.kind == Kind::storage) && options_.is_distributed()))
     return fail(placed(id, worker, failure));
   if (is_of_fetch && attempt.setbacks != setbacks_) return table.retry(id.task);
   if (failure.kind == Kind::unreachable) {
     paused_.push_back(task_of(id));
     return fail_fetch(attempt.worker, failure, now);
   }
-  if (failure.kind == Kind::scratch) {
+  if (failure.kind == Kind::storage) {
     workers_.bar(attempt.worker);
-    scratch_failure_ = placed(id, worker, failure, ", the last worker with scratch space");
+    storage_failure_ = placed(id, worker, failure, ", and no other worker is left to try");
   } else if (shape_.reads_stream(task_of(id))) {
     return fail(placed(id, worker, failure, ", whose pipe cannot be read again"));
-  } else if (++table[id.task].failures >= kMaxFailures) {
+  } else if (table.change(id.task, [](TaskTable::Task& task) { ++task.failures; }).failures >= kMaxFailures) {
     return fail(placed(id, worker, failure, fmt::format(", tried {} times", kMaxFailures)));
   }
   table.retry(id.task);
@@ -76,9 +76,10 @@ void Scheduler::lose_worker(WorkerId worker, const Loss& loss) {
   for (const AttemptId& id : lost.running) {
     if (tasks(id.stage).stop(id)) judge_loss(id, lost.name, loss);
   }
-  for (const TaskId& task : lost.outputs) {
-    for (const ShuffleId shuffle : shape_.stage(task.first).shuffles) {
-      shape_.ledger(shuffle).lose(task);
+  for (const AttemptId id : lost.outputs) {
+    if (const TaskTable::Task task = tasks(id.stage)[id.task]; !task.is_done || task.committed != id.attempt) continue;
+    for (const ShuffleId shuffle : shape_.stage(id.stage).shuffles) {
+      shape_.ledger(shuffle).lose(task_of(id));
       to_check_.insert(shuffle);
     }
   }
@@ -87,14 +88,14 @@ void Scheduler::lose_worker(WorkerId worker, const Loss& loss) {
 }
 
 /// A worker that was just lost may be back in a moment, with room.
-void Scheduler::check_scratch_space(Time now) {
+void Scheduler::check_storage(Time now) {
   constexpr Time kPatience = std::chrono::seconds(2);
   if (!workers_.all_barred() || graph_.all_finished()) {
     all_barred_since_.reset();
   } else if (!all_barred_since_) {
     all_barred_since_ = now;
   } else if (now - *all_barred_since_ >= kPatience) {
-    fail(scratch_failure_.value());
+    fail(storage_failure_.value());
   }
 }
 
@@ -102,12 +103,15 @@ void Scheduler::judge_loss(const AttemptId& id, const std::string& worker, const
   // A task can also bring down a whole host, or freeze its worker.
   constexpr std::uint32_t kMaxLosses = 16;
   ++tally_[is_map(id.stage) ? Builtin::NUM_KILLED_MAPS : Builtin::NUM_KILLED_REDUCES];
-  TaskTable::Task& task = tasks(id.stage)[id.task];
   // The first crash may be another task's doing. From then on it runs alone, and only such a crash can be the last.
-  const bool was_suspect = task.is_suspect;
-  task.is_suspect = was_suspect || loss.is_crash;
-  const bool is_guilty = loss.is_crash && ++task.failures >= kMaxFailures && was_suspect;
-  if (++task.losses < kMaxLosses && !is_guilty) return tasks(id.stage).retry(id.task);
+  const bool was_suspect = tasks(id.stage)[id.task].is_suspect;
+  const TaskTable::Task task = tasks(id.stage).change(id.task, [&](TaskTable::Task& state) {
+    state.is_suspect = was_suspect || loss.is_crash;
+    state.failures += loss.is_crash ? 1 : 0;
+    ++state.losses;
+  });
+  const bool is_guilty = loss.is_crash && task.failures >= kMaxFailures && was_suspect;
+  if (task.losses < kMaxLosses && !is_guilty) return tasks(id.stage).retry(id.task);
   fail(placed(id, worker,
               {Failure::Kind::error,
                fmt::format("the task that reads {} {}. The last time:\n{}", shape_.describe_input(task_of(id)),
@@ -127,10 +131,12 @@ void Scheduler::resume_paused() {
 
 void Scheduler::redo(TaskId task) {
   TaskTable& table = tasks(task.first);
-  if (const std::optional<TaskTable::Result>& result = table[task.second].result) {
+  if (const TaskTable::Task state = table[task.second]; state.is_done) {
+    const TaskTable::Result result = table.result(task.second);
+    tally_ -= result.tally;
+    counters_.remove(result.counters);
     ++tally_[Builtin::RECOMPUTED_TASKS];
-    discard(result->worker, {task.first, task.second, result->attempt});
-    if (workers_.contains(result->worker)) workers_.remove_output(result->worker, task);
+    discard(state.worker, {task.first, task.second, state.committed});
     for (const ShuffleId shuffle : shape_.stage(task.first).shuffles) shape_.ledger(shuffle).lose(task);
   }
   cancel(task, table.redo(task.second));
@@ -154,7 +160,7 @@ void Scheduler::recompute_wanted() {
     const ShuffleId shuffle = to_check_.extract(to_check_.begin()).value();
     if (!graph_.has_reader(shuffle) && !plan_.shuffles[shuffle].kept) continue;
     for (const TaskId& task : shape_.ledger(shuffle).lost_tasks()) {
-      if (tasks(task.first)[task.second].result) redo(task);
+      if (tasks(task.first)[task.second].is_done) redo(task);
     }
   }
 }

@@ -25,13 +25,17 @@ std::vector<Order> Scheduler::take_orders(Time now) {
   return std::exchange(orders_, {});
 }
 
-void Scheduler::open_ready_stages() {
+void Scheduler::open_ready_stages() try {
   for (auto next = graph_.ready().begin(); next != graph_.ready().end() && !failure_;) {
     const std::uint32_t stage = *next++;
-    if (tables_[stage] || !tables_[stage].emplace(shape_.open(stage)).done()) continue;
+    if (tables_[stage]) continue;
+    const JobShape::Opened opened = shape_.open(stage);
+    if (!tables_[stage].emplace(opened.tasks, opened.homes).done()) continue;
     close_stage(stage);
     next = graph_.ready().begin();
   }
+} catch (const Error&) {
+  fail(current_failure());
 }
 
 bool Scheduler::start_next(Time now) {
@@ -53,7 +57,7 @@ bool Scheduler::start_next(Time now) {
 void Scheduler::tick(Time now) {
   ++ticks_since_loss_;
   resume_paused();
-  check_scratch_space(now);
+  check_storage(now);
   if (!options_.speculate) return;
   stragglers_.clear();
   for (const auto& [id, attempt] : running_) {
@@ -63,13 +67,13 @@ void Scheduler::tick(Time now) {
 
 void Scheduler::start_second_attempts(Time now) {
   for (const AttemptId& id : std::exchange(stragglers_, {})) {
-    TaskTable::Task& task = tasks(id.stage)[id.task];
-    if (failure_ || task.running != std::vector{id.attempt} || task.has_lagged || task.is_suspect ||
+    const TaskTable::Task task = tasks(id.stage)[id.task];
+    if (failure_ || tasks(id.stage).running(id.task) != std::vector{id.attempt} || task.has_lagged || task.is_suspect ||
         !graph_.ready().contains(id.stage))
       continue;
     const std::optional<WorkerId> other = workers_.least_busy(running_.at(id).worker);
     if (!other) continue;
-    task.has_lagged = true;
+    tasks(id.stage).change(id.task, [](TaskTable::Task& state) { state.has_lagged = true; });
     ++tally_[Builtin::SPECULATIVE_ATTEMPTS];
     launch(task_of(id), *other, now);
   }
@@ -112,11 +116,13 @@ void Scheduler::finish(WorkerId worker, AttemptReport report, Time now) {
 void Scheduler::commit(const Running& attempt, AttemptReport report, Time now) {
   const AttemptId id = report.id;
   TaskTable& table = tasks(id.stage);
-  cancel(task_of(id), table.commit(id.task,
-                                   {id.attempt, attempt.worker, report.tally, std::move(report.counters),
-                                    report.input_digest, std::move(report.files)},
-                                   now - attempt.since));
-  workers_.add_output(attempt.worker, task_of(id));
+  counters_.add(report.counters.groups());
+  tally_ += report.tally;
+  cancel(task_of(id),
+         table.commit(id, attempt.worker,
+                      {report.tally, report.counters.groups(), report.input_digest, std::move(report.files)},
+                      now - attempt.since));
+  workers_.add_output(attempt.worker, id);
   for (const TableUse& use : report.tables) shape_.note_matches(use);
   for (ShuffleOutput& output : report.shuffles) {
     if (shape_.ledger(output.shuffle).commit(id, workers_[attempt.worker].peer, std::move(output.runs)))
@@ -130,9 +136,7 @@ void Scheduler::close_stage(std::uint32_t stage) {
   const TaskTable& table = tasks(stage);
   const std::vector<ShuffleId>& reads = shape_.stage(stage).reads;
   if (!reads.empty() && plan_.shuffles[reads.front()].needs_digest()) {
-    std::uint64_t digest = 0;
-    for (std::uint32_t task = 0; task < table.size(); ++task) digest += table[task].result.value().input_digest;
-    if (digest != shape_.ledger(reads.front()).digest()) {
+    if (table.input_digest() != shape_.ledger(reads.front()).digest()) {
       return fail({Failure::Kind::error,
                    fmt::format("stage {}: its tasks disagree on the order of the keys, and would lose records.\n"
                                "The comparator has to be a strict weak order, also for NaN, and the keys of a group "
@@ -142,6 +146,7 @@ void Scheduler::close_stage(std::uint32_t stage) {
   }
   if (options_.max_bad_records != 0 && is_map(stage)) check_bad_records();
   for (const ShuffleId shuffle : graph_.finish(stage)) {
+    shape_.ledger(shuffle).free_rank_index();
     if (plan_.shuffles[shuffle].earlier || plan_.shuffles[shuffle].kept) continue;
     // Workers keep all runs to the end, so that a lost one costs its own work and not that of all earlier stages.
     orders_.emplace_back(Spent{shuffle, shape_.ledger(shuffle).key(), !options_.is_distributed()});
@@ -155,11 +160,7 @@ void Scheduler::close_stage(std::uint32_t stage) {
 
 /// Each task checks only its own.
 void Scheduler::check_bad_records() {
-  std::uint64_t count = 0;
-  for (const std::optional<TaskTable>& table : tables_) {
-    for (std::uint32_t task = 0; table && task < table->size(); ++task)
-      count += (*table)[task].result ? (*table)[task].result->tally[Builtin::MAP_SKIPPED_RECORDS] : 0;
-  }
+  const std::uint64_t count = tally_[Builtin::MAP_SKIPPED_RECORDS];
   if (count <= options_.max_bad_records) return;
   fail({Failure::Kind::error, fmt::format("there are at least {} bad records, more than --max-bad-records {}.\nRaise "
                                           "it to have them listed, or leave it out to see the first.",
@@ -188,29 +189,18 @@ void Scheduler::fail(Failure failure) {
 }
 
 Counters Scheduler::totals() const {
-  Counters totals;
-  Tally tally = shape_.tally();
-  tally += tally_;
-  for (const std::optional<TaskTable>& table : tables_) {
-    for (std::uint32_t task = 0; table && task < table->size(); ++task) {
-      if (const std::optional<TaskTable::Result>& result = (*table)[task].result) {
-        totals.add(result->counters);
-        tally += result->tally;
-      }
-    }
-  }
-  tally.add_to(totals);
+  Counters totals = counters_.counters();
+  (shape_.tally() += tally_).add_to(totals);
   return totals;
 }
 
-std::vector<AttemptId> Scheduler::committed() const {
-  std::vector<AttemptId> attempts;
+void Scheduler::for_each_committed(
+    const std::function<void(const AttemptId&, const std::vector<WrittenFile>&)>& visit) const {
   for (std::uint32_t stage = 0; stage < tables_.size(); ++stage) {
     const TaskTable& table = tables_[stage].value();
     for (std::uint32_t task = 0; task < table.size(); ++task)
-      attempts.push_back({stage, task, table[task].result.value().attempt});
+      visit({stage, task, table[task].committed}, table.result(task).files);
   }
-  return attempts;
 }
 
 }  // namespace mr::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "counters/counter_totals.hpp"
 #include "schedule/job_shape.hpp"
 #include "schedule/stage_graph.hpp"
 #include "schedule/task_table.hpp"
@@ -9,8 +10,9 @@ namespace mr::detail {
 
 /// How a worker was lost.
 struct Loss {
-  bool is_crash = false;  ///< Its process ended, perhaps through one of its tasks.
-  std::string cause;      ///< A sentence, and any last words of the process.
+  bool is_crash = false;    ///< Its process ended, perhaps through one of its tasks.
+  std::string cause;        ///< A sentence, and any last words of the process.
+  bool is_of_disk = false;  ///< Another worker on its host would fare no better for a while.
 };
 
 /// All of the coordinator's decisions: what runs where, which attempt counts, and what is redone after a failure.
@@ -52,12 +54,8 @@ class Scheduler {
   /// From committed attempts only.
   [[nodiscard]] Counters totals() const;
 
-  // Of a job that has succeeded.
-  /// The attempt that counts, for each task.
-  [[nodiscard]] std::vector<AttemptId> committed() const;
-  [[nodiscard]] const std::vector<WrittenFile>& files_of(const AttemptId& attempt) const {
-    return tables_[attempt.stage].value()[attempt.task].result.value().files;
-  }
+  /// Of a job that has succeeded: each attempt that counts with its files, in upstream order.
+  void for_each_committed(const std::function<void(const AttemptId&, const std::vector<WrittenFile>&)>& visit) const;
 
  private:
   struct Running {
@@ -86,7 +84,7 @@ class Scheduler {
   /// Adds the stage, the task and the worker to the message.
   [[nodiscard]] Failure placed(const AttemptId& id, const std::string& worker, Failure failure,
                                const std::string& remark = {}) const;
-  void check_scratch_space(Time now);
+  void check_storage(Time now);
   void dismiss(WorkerId worker, const std::string& reason, bool is_cut_off);
   [[nodiscard]] bool may_risk_a_crash() const;
   void resume_paused();
@@ -110,13 +108,14 @@ class Scheduler {
   std::set<ShuffleId> to_check_;  ///< Shuffles that may be wanted and incomplete.
   std::vector<TaskId> paused_;
   std::vector<AttemptId> stragglers_;
-  std::optional<Failure> scratch_failure_;
+  std::optional<Failure> storage_failure_;
   std::optional<Time> all_barred_since_;
 
   std::vector<Order> orders_;
   std::vector<Release> releases_;
   std::optional<Failure> failure_;
-  Tally tally_;  ///< What the coordinator itself counts.
+  Tally tally_;  ///< Of the committed attempts, and what the coordinator itself counts.
+  CounterTotals counters_;
 };
 
 }  // namespace mr::detail

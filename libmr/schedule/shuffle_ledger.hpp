@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "memory/paged_list.hpp"
 #include "shuffle/rank_index.hpp"
 
 namespace mr::detail {
@@ -27,29 +28,35 @@ class ShuffleLedger {
   [[nodiscard]] const ShuffleSize& size() const { return size_; }
   [[nodiscard]] std::uint64_t digest() const { return digest_; }
   [[nodiscard]] std::uint32_t largest_block() const { return largest_block_; }
-  [[nodiscard]] std::size_t writing_tasks() const { return outputs_.size(); }
+  [[nodiscard]] std::size_t writing_tasks() const { return writing_tasks_; }
   /// How often a rerun has changed its records.
   [[nodiscard]] std::uint32_t edition() const { return edition_; }
   [[nodiscard]] const std::set<TaskId>& lost_tasks() const { return lost_; }
 
   // While nothing is lost. Each is made once for all readers.
   [[nodiscard]] const std::shared_ptr<const Whereabouts>& whereabouts();
-  /// Throws what the shuffle's comparators throw.
-  [[nodiscard]] const RankIndex& ranks(const Shuffle& shuffle);
+  /// How to read the ranks from `first` up to `end`, by an index of at most `index_bytes`. Throws what the shuffle's
+  /// comparators throw.
+  [[nodiscard]] RankRange rank_range(const Shuffle& shuffle, std::uint64_t first, std::uint64_t end,
+                                     std::size_t index_bytes);
+  void free_rank_index() { ranks_.reset(); }
   /// The worker of each task, in upstream order.
   [[nodiscard]] std::vector<WorkerId> holders() const;
 
  private:
   struct Output {
     std::uint32_t attempt = 0;
-    WorkerId holder = 0;
-    std::vector<RunSummary> runs;
+    WorkerId holder = 0;  ///< 0 if the task has committed nothing.
+    std::vector<RunSummary> runs{};
   };
 
   void forget_holder(const Output& output);
+  /// Nothing if the runs alone would not fit.
+  [[nodiscard]] std::optional<RankIndex> make_rank_index(const Shuffle& shuffle, std::size_t most_bytes) const;
 
   ShuffleKey key_;
-  std::map<TaskId, Output> outputs_;
+  std::map<std::uint32_t, PagedList<Output>> outputs_;  ///< By stage and task.
+  std::size_t writing_tasks_ = 0;
   std::set<TaskId> lost_;
   std::map<WorkerId, Holding> holdings_;
   std::map<TaskId, std::uint32_t> reruns_;
@@ -58,7 +65,7 @@ class ShuffleLedger {
   std::uint32_t largest_block_ = 0;
   std::uint32_t edition_ = 0;
   std::shared_ptr<const Whereabouts> whereabouts_;
-  std::optional<RankIndex> ranks_;
+  std::optional<std::optional<RankIndex>> ranks_;  ///< Once it has been tried.
 };
 
 }  // namespace mr::detail

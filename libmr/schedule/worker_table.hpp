@@ -20,8 +20,8 @@ class WorkerTable {
     std::string name;  ///< For people; empty for the one in the driver's process.
     std::uint32_t slots = 1;
     std::set<AttemptId> running{};
-    std::set<TaskId> outputs{};  ///< The tasks whose committed runs it holds.
-    bool is_reserved = false;    ///< For the one attempt that it runs.
+    PagedList<AttemptId> outputs{};  ///< Those that were committed, also if they have been redone since.
+    bool is_reserved = false;        ///< For the one attempt that it runs.
     bool is_barred = false;
   };
 
@@ -37,8 +37,7 @@ class WorkerTable {
   [[nodiscard]] std::optional<WorkerId> shortest_queue() const;
   void occupy(WorkerId worker, const AttemptId& attempt, bool alone);
   void vacate(WorkerId worker, const AttemptId& attempt);
-  void add_output(WorkerId worker, TaskId task) { workers_.at(worker).outputs.insert(task); }
-  void remove_output(WorkerId worker, TaskId task) { workers_.at(worker).outputs.erase(task); }
+  void add_output(WorkerId worker, const AttemptId& attempt) { workers_.at(worker).outputs.push_back(attempt); }
 
   /// It starts nothing more, and still serves its runs.
   void bar(WorkerId worker);

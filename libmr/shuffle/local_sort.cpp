@@ -9,7 +9,7 @@ namespace mr::detail {
 RecordStream* LocalSort::finish() {
   flush();
   buffer_ = {};
-  if (!runs_.empty()) sorted_ = merge_own_runs(std::move(runs_), memory_share_, workspace_, exchange_, tally_);
+  if (!runs_.empty()) sorted_ = merge_own_runs(std::move(runs_), blocks_, memory_share_, workspace_, exchange_, tally_);
   return sorted_.get();
 }
 
@@ -35,8 +35,9 @@ void LocalSort::flush() {
                     .memory = buffer_,
                     .block_bytes = memory_.limits().block_bytes};
   BatchOutcome outcome;
-  runs_.push_back(std::make_shared<OwnedRun>(sort_batch(batch, Shuffle{}, RunHome::scratch, workspace_, outcome),
-                                             workspace_.scratch));
+  const std::uint64_t first = blocks_->size();
+  blocks_->append(sort_batch(batch, Shuffle{}, RunHome::scratch, workspace_, outcome));
+  runs_.push_back({{}, first, blocks_->size(), outcome.summary.largest_block});
   for (const Builtin counter : {Builtin::SPILLED_RECORDS, Builtin::FILE_BYTES_WRITTEN})
     tally_[counter] += outcome.tally[counter];
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "memory/task_memory.hpp"
-#include "shuffle/spill.hpp"
+#include "shuffle/block_list.hpp"
 #include "task/exchange.hpp"
 
 namespace mr::detail {
@@ -30,7 +30,8 @@ class LocalSort final : public BatchWriter {
   Exchange& exchange_;
   Tally& tally_;
   Buffer buffer_;
-  std::vector<std::shared_ptr<OwnedRun>> runs_;
+  std::shared_ptr<BlockList> blocks_ = std::make_shared<BlockList>(workspace_.scratch);
+  PagedList<RunSlice> runs_;
   std::unique_ptr<RecordStream> sorted_;
 };
 

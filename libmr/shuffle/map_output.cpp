@@ -18,6 +18,15 @@ std::size_t preferred_capacity(std::uint64_t stage_bytes) {
   return std::clamp<std::size_t>(stage_bytes / 32, 4 << 20, std::size_t{2} << 30);
 }
 
+/// A run has a block for each partition, and their index is in memory until it is stored.
+std::size_t room_for_records(std::size_t memory_share, std::uint32_t partitions) {
+  constexpr std::size_t kBytesToPassABlockOn = 384;
+  constexpr std::uint32_t kInAllowance = 256;
+  const std::size_t index = (std::max(partitions, kInAllowance) - kInAllowance) * kBytesToPassABlockOn;
+  // No more blocks than records.
+  return std::max(memory_share - std::min(index, memory_share), memory_share / 8);
+}
+
 KeyPartitioner stay_in(std::uint32_t partition) {
   return [partition](std::string_view /*key*/, std::uint32_t /*partitions*/) { return partition; };
 }
@@ -31,15 +40,16 @@ MapOutput::MapOutput(const TaskSpec& task, const ShuffleTarget& target, const Sh
       target_(target),
       stage_tasks_(task.stage_tasks),
       smallest_block_(std::max<std::size_t>(1 << 10, task.stage_bytes / kBlocksPerStage)),
-      full_capacity_(std::min(memory_share, preferred_capacity(task.stage_bytes))),
+      full_capacity_(std::min(room_for_records(memory_share, target.partitions), preferred_capacity(task.stage_bytes))),
       memory_(memory),
       exchange_(exchange),
-      report_(report) {}
+      report_(report),
+      runs_((8 << 20) / memory.limits().slots + memory_share / 64) {}
 
 void MapOutput::finish() {
   flush();
   buffer_ = {};
-  report_.shuffles.push_back({target_.shuffle, std::move(runs_), std::move(hot_keys_)});
+  report_.shuffles.push_back({target_.shuffle, runs_.take(), std::move(hot_keys_)});
 }
 
 void MapOutput::make_room(std::size_t size) {
@@ -67,10 +77,10 @@ void MapOutput::flush() {
   // A reader of a rank range takes whole blocks from each run, which should be small beside its share.
   const std::size_t slices = target_.readers > target_.partitions ? 4 * std::size_t{target_.readers} : 1;
   const std::size_t block_bytes = std::min(std::max(size / slices, smallest_block_), memory_.limits().block_bytes);
-  const RunId run{report_.id, static_cast<std::uint32_t>(runs_.size())};
+  const RunId run{report_.id, runs_.count()};
   BatchOutcome outcome = exchange_.combine({target_.shuffle, target_.key, run, partition_records_, size, buffer_,
                                             block_bytes, target_.combiner_runs, stage_tasks_});
-  runs_.push_back(std::move(outcome.summary));
+  runs_.add(std::move(outcome.summary));
   add_hot_keys(hot_keys_, outcome.hot_keys);
   report_.tally += outcome.tally;
   report_.counters.add(outcome.counters);

@@ -3,6 +3,7 @@
 #include <mr/detail/batch_writer.hpp>
 
 #include "memory/task_memory.hpp"
+#include "shuffle/run_summaries.hpp"
 #include "task/exchange.hpp"
 #include "task/task_spec.hpp"
 
@@ -29,7 +30,7 @@ class MapOutput final : public BatchWriter {
   TaskMemory& memory_;
   Exchange& exchange_;
   AttemptReport& report_;
-  std::vector<RunSummary> runs_;
+  RunSummaries runs_;
   std::vector<HotKey> hot_keys_;
   Buffer buffer_;
 };

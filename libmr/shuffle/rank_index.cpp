@@ -6,13 +6,13 @@
 
 namespace mr::detail {
 
-RankIndex::RankIndex(const Runs& runs, const Shuffle& shuffle)
+RankIndex::RankIndex(Runs runs, const Shuffle& shuffle)
     : whole_groups_(shuffle.partitioning == Partitioning::by_rank_of_groups) {
   runs_.reserve(runs.size());
   using Entry = std::pair<const Fence*, Run*>;
   std::vector<Entry> all;
-  for (const FencedRun& fenced : runs) {
-    Run& run = runs_.emplace_back(Run{fenced});
+  for (FencedRun& fenced : runs) {
+    Run& run = runs_.emplace_back(Run{std::move(fenced)});
     run.before.emplace_back();
     for (const Fence& fence : run.fences) {
       run.before.push_back({run.before.back().records + fence.records, run.before.back().blocks + fence.blocks});
@@ -61,9 +61,10 @@ RankRange RankIndex::range(std::uint64_t first, std::uint64_t end) const {
     const std::size_t end_fence = fences_before(to);
     range.skip -= run.before[first_fence].records;
     if (first_fence >= end_fence) continue;
-    RunSlice& slice = range.slices.emplace_back(
-        RunSlice{run.id, run.before[first_fence].blocks, run.before[end_fence].blocks, 0, run.holder});
-    for (const Fence& fence : run.fences.subspan(first_fence, end_fence - first_fence))
+    RunSlice& slice =
+        range.slices.emplace_back(RunSlice{run.id, run.first_block + run.before[first_fence].blocks,
+                                           run.first_block + run.before[end_fence].blocks, 0, run.holder});
+    for (const Fence& fence : std::span(run.fences).subspan(first_fence, end_fence - first_fence))
       slice.largest_block = std::max(slice.largest_block, fence.largest_block);
   }
   return range;

@@ -13,15 +13,18 @@ class RankIndex {
   struct FencedRun {
     RunId id;
     WorkerId holder;
-    std::span<const Fence> fences;
+    std::vector<Fence> fences;
+    std::uint64_t first_block = 0;
   };
   /// In upstream order.
   using Runs = std::vector<FencedRun>;
 
-  /// The fences outlive the index. Throws what the shuffle's comparators throw.
-  RankIndex(const Runs& runs, const Shuffle& shuffle);
+  /// About what it takes for each, apart from keys.
+  static constexpr std::size_t kBytesPerRun = 256;
+  static constexpr std::size_t kBytesPerFence = 128;
 
-  [[nodiscard]] std::uint64_t records() const { return places_.back().records_before; }
+  /// Throws what the shuffle's comparators throw.
+  RankIndex(Runs runs, const Shuffle& shuffle);
 
   /// The ranks from `first` up to `end`; and the rest of the last one's group, if groups are kept whole.
   [[nodiscard]] RankRange range(std::uint64_t first, std::uint64_t end) const;

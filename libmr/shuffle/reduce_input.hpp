@@ -3,7 +3,7 @@
 #include <mr/detail/record.hpp>
 
 #include "memory/task_memory.hpp"
-#include "shuffle/spill.hpp"
+#include "shuffle/block_list.hpp"
 #include "task/exchange.hpp"
 #include "task/task_spec.hpp"
 
@@ -22,8 +22,9 @@ std::unique_ptr<RecordStream> open_reduce_input(const ShuffleInput& input, std::
                                                 Workspace& workspace, TaskMemory& memory, Exchange& exchange,
                                                 AttemptReport& report, const BlockMeter& meter);
 
-/// The same for runs that the task wrote, in the order of their keys' bytes.
-std::unique_ptr<RecordStream> merge_own_runs(std::vector<std::shared_ptr<OwnedRun>> runs, std::size_t memory_share,
-                                             Workspace& workspace, Exchange& exchange, Tally& tally);
+/// The same for runs that the task wrote, which have no holder, in the order of their keys' bytes.
+std::unique_ptr<RecordStream> merge_own_runs(PagedList<RunSlice> runs, std::shared_ptr<BlockList> blocks,
+                                             std::size_t memory_share, Workspace& workspace, Exchange& exchange,
+                                             Tally& tally);
 
 }  // namespace mr::detail

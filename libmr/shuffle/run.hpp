@@ -22,7 +22,7 @@ struct RunId {
 
 struct BlockId {
   RunId run;
-  std::uint32_t index = 0;
+  std::uint64_t index = 0;  ///< Among all of the shuffle's blocks that the holder has.
 
   auto operator<=>(const BlockId&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
@@ -53,8 +53,8 @@ enum class RunHome { store, scratch };
 /// The blocks of a run that one reducer reads.
 struct RunSlice {
   RunId run;
-  std::uint32_t first = 0;
-  std::uint32_t end = 0;
+  std::uint64_t first = 0;
+  std::uint64_t end = 0;
   std::uint32_t largest_block = 0;
   WorkerId holder = 0;
 };
@@ -78,7 +78,7 @@ struct HotKey {
   std::string text;
 };
 
-/// What the coordinator learns of a run.
+/// What the coordinator learns of a run, or of several that have no fences.
 struct RunSummary {
   std::uint64_t bytes = 0;
   std::vector<Fence> fences{};  ///< If partitions are cut by rank.
@@ -86,6 +86,8 @@ struct RunSummary {
   std::uint64_t records = 0;
   std::uint32_t largest_block = 0;
   std::uint64_t checksum = 0;  ///< On workers, of all its records and their partitions: a rerun has to match it.
+  std::uint64_t first_block = 0;
+  std::uint32_t count = 1;
 };
 
 }  // namespace mr::detail

@@ -11,15 +11,42 @@ RunStore::RunStore(WorkerId worker, const MemoryLimits& limits, MemoryPool& pool
   take_memory_back();
 }
 
-void RunStore::add(ShuffleKey shuffle, WorkerId origin, const RunId& run, std::vector<Block> blocks) {
-  auto owned = std::make_unique<OwnedRun>(std::move(blocks), scratch_);
-  if (lent_) evict(owned->blocks);
-  shuffles_[shuffle].try_emplace(run, Run{origin, std::move(owned)});
+PagedList<std::uint64_t>& RunStore::Runs::last_of_tasks(const AttemptId& attempt) {
+  PagedList<std::uint64_t>& last = last_by_stage[attempt.stage];
+  last.grow_to(std::size_t{attempt.task} + 1);
+  return last;
+}
+
+std::uint64_t RunStore::add(ShuffleKey shuffle, WorkerId origin, const RunId& run, const std::vector<Block>& blocks) {
+  Runs& runs = shuffles_.try_emplace(shuffle, scratch_).first->second;
+  PagedList<std::uint64_t>& last = runs.last_of_tasks(run.attempt);
+  const std::uint64_t first = runs.blocks.size();
+  runs.blocks.append(blocks);
+  std::uint64_t latest = last[run.attempt.task];
+  while (latest != 0 && runs.all[latest - 1].id.attempt != run.attempt) latest = runs.all[latest - 1].previous_of_task;
+  if (latest != 0 && runs.all[latest - 1].id.sequence >= run.sequence) {
+    runs.blocks.discard(first, runs.blocks.size());
+    return first;
+  }
+  runs.all.push_back({run, origin, first, runs.blocks.size(), last[run.attempt.task]});
+  last.set(run.attempt.task, runs.all.size());
+  if (lent_) runs.blocks.evict(pool_);
+  return first;
 }
 
 void RunStore::discard(ShuffleKey shuffle, const AttemptId& attempt) {
-  std::map<RunId, Run>& runs = shuffles_[shuffle];
-  runs.erase(runs.lower_bound({attempt}), runs.lower_bound({{attempt.stage, attempt.task, attempt.attempt + 1}}));
+  const auto found = shuffles_.find(shuffle);
+  if (found == shuffles_.end()) return;
+  Runs& runs = found->second;
+  for (std::uint64_t number = runs.last_of_tasks(attempt)[attempt.task]; number != 0;) {
+    Run run = runs.all[number - 1];
+    if (run.id.attempt == attempt) {
+      run.origin = 0;
+      runs.all.set(number - 1, run);
+      runs.blocks.discard(run.first_block, run.end_block);
+    }
+    number = run.previous_of_task;
+  }
 }
 
 void RunStore::retain(const std::vector<ShuffleKey>& shuffles) {
@@ -32,22 +59,25 @@ RunList RunStore::list(const RunQuery& query) const {
   constexpr std::uint64_t kBytesToDescribeABlock = 128;
   RunList list{query.origin};
   std::uint64_t bytes = 0;
-  const auto runs = shuffles_.find(query.shuffle);
-  if (runs == shuffles_.end()) return list;
-  for (const auto& [id, run] : runs->second) {
-    if (run.origin != query.origin || !query.committed.contains(id.attempt)) continue;
+  const auto found = shuffles_.find(query.shuffle);
+  if (found == shuffles_.end()) return list;
+  const Runs& runs = found->second;
+  std::uint64_t next = query.first_run;
+  while (next < runs.all.size() && list.slices.size() < query.most_slices) {
+    const Run run = runs.all[next++];
+    if (run.origin != query.origin || !query.committed.contains(run.id.attempt)) continue;
     ++list.runs;
-    const std::vector<Block>& blocks = run.owned->blocks;
-    const auto first = std::partition_point(
-        blocks.begin(), blocks.end(), [&](const Block& block) { return block.partition < query.first_partition; });
-    const auto index = static_cast<std::uint32_t>(first - blocks.begin());
-    RunSlice slice{id, index, index, 0, worker_};
-    for (; slice.end < blocks.size() && blocks[slice.end].partition < query.end_partition; ++slice.end) {
-      slice.largest_block = std::max(slice.largest_block, blocks[slice.end].size);
-      bytes += blocks[slice.end].size + kBytesToDescribeABlock;
+    const std::uint64_t first = runs.blocks.find(query.first_partition, run.first_block, run.end_block);
+    RunSlice slice{run.id, first, first, 0, worker_};
+    for (; slice.end < run.end_block; ++slice.end) {
+      const Block block = runs.blocks[slice.end];
+      if (block.partition >= query.end_partition) break;
+      slice.largest_block = std::max(slice.largest_block, block.size);
+      bytes += block.size + kBytesToDescribeABlock;
     }
     if (slice.first != slice.end) list.slices.push_back(slice);
   }
+  list.next_run = next < runs.all.size() ? next : 0;
   if (bytes > query.credit) return list;
   for (const RunSlice& slice : list.slices) {
     for (BlockId id{slice.run, slice.first}; id.index != slice.end; ++id.index)
@@ -57,17 +87,15 @@ RunList RunStore::list(const RunQuery& query) const {
 }
 
 Block RunStore::fetch(ShuffleKey shuffle, const BlockId& block) const try {
-  return read_back(shuffles_.at(shuffle).at(block.run).owned->blocks.at(block.index), scratch_, pool_);
+  return read_back(shuffles_.at(shuffle).blocks[block.index], scratch_, pool_);
 } catch (const std::out_of_range&) {
   throw RelayedFailure({Failure::Kind::unreachable, "a block is no longer there.", worker_});
-} catch (const ScratchError& error) {
+} catch (const StorageError& error) {
   throw RelayedFailure({Failure::Kind::damaged, error.what(), worker_});
 }
 
 void RunStore::evict() {
-  for (const auto& [shuffle, runs] : shuffles_) {
-    for (const auto& [id, run] : runs) evict(run.owned->blocks);
-  }
+  for (auto& [shuffle, runs] : shuffles_) runs.blocks.evict(pool_);
 }
 
 void RunStore::lend_memory() {
@@ -80,15 +108,6 @@ void RunStore::lend_memory() {
 void RunStore::take_memory_back() {
   lent_ = false;
   pool_.set_store_limit(limits_.store_bytes);
-}
-
-void RunStore::evict(std::vector<Block>& blocks) {
-  std::optional<Scratch::Writer> writer;
-  for (Block& block : blocks) {
-    if (block.spill) continue;
-    if (!writer) writer.emplace(scratch_);
-    spill(block, *writer, pool_);
-  }
 }
 
 }  // namespace mr::detail

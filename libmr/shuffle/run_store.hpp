@@ -4,7 +4,7 @@
 
 #include "memory/memory_limits.hpp"
 #include "memory/memory_pool.hpp"
-#include "shuffle/spill.hpp"
+#include "shuffle/block_list.hpp"
 
 namespace mr::detail {
 
@@ -16,6 +16,8 @@ struct RunQuery {
   std::uint32_t end_partition = 0;
   CommittedAttempts committed{};
   std::uint32_t credit = 0;  ///< If the blocks have no more bytes than this, they come with the list.
+  std::uint64_t first_run = 0;
+  std::uint32_t most_slices = 1;
 };
 
 struct FetchedBlock {
@@ -23,11 +25,13 @@ struct FetchedBlock {
   Block block;
 };
 
+/// One page of the answer.
 struct RunList {
   WorkerId origin = 0;
   std::uint32_t runs = 0;          ///< With those that have nothing in the partitions.
-  std::vector<RunSlice> slices{};  ///< In upstream order. None is empty.
+  std::vector<RunSlice> slices{};  ///< None is empty.
   std::vector<FetchedBlock> blocks{};
+  std::uint64_t next_run = 0;  ///< 0 on the last page.
 };
 
 /// A worker's map output and cached datasets: the state of its shuffle actor, which outlives a job. It holds the runs
@@ -36,7 +40,8 @@ class RunStore {
  public:
   RunStore(WorkerId worker, const MemoryLimits& limits, MemoryPool& pool, Scratch& scratch);
 
-  void add(ShuffleKey shuffle, WorkerId origin, const RunId& run, std::vector<Block> blocks);
+  /// An attempt's runs come in order, and one that comes again is dropped. Returns the number of its first block.
+  std::uint64_t add(ShuffleKey shuffle, WorkerId origin, const RunId& run, const std::vector<Block>& blocks);
   void discard(ShuffleKey shuffle, const AttemptId& attempt);
   void drop(ShuffleKey shuffle) { shuffles_.erase(shuffle); }
   /// Drops all other shuffles.
@@ -53,18 +58,30 @@ class RunStore {
   void take_memory_back();
 
  private:
+  /// Runs are numbered from 1.
   struct Run {
-    WorkerId origin;
-    std::unique_ptr<OwnedRun> owned;
+    RunId id;
+    WorkerId origin = 0;  ///< 0 once it is discarded.
+    std::uint64_t first_block = 0;
+    std::uint64_t end_block = 0;
+    std::uint64_t previous_of_task = 0;
   };
+  struct Runs {
+    explicit Runs(Scratch& scratch) : blocks(scratch) {}
 
-  void evict(std::vector<Block>& blocks);
+    /// By task, the number of its last run. It has an entry for the attempt's.
+    PagedList<std::uint64_t>& last_of_tasks(const AttemptId& attempt);
+
+    BlockList blocks;
+    PagedList<Run> all;
+    std::map<std::uint32_t, PagedList<std::uint64_t>> last_by_stage;
+  };
 
   WorkerId worker_;
   const MemoryLimits& limits_;
   MemoryPool& pool_;
   Scratch& scratch_;
-  std::map<ShuffleKey, std::map<RunId, Run>> shuffles_;
+  std::map<ShuffleKey, Runs> shuffles_;
   bool lent_ = false;
 };
 

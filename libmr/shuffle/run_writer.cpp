@@ -14,7 +14,7 @@ void RunWriter::start_partition(std::uint32_t partition) {
 
 std::vector<Block> RunWriter::finish() {
   close_block();
-  return std::move(blocks_);
+  return take_blocks();
 }
 
 void RunWriter::make_room(std::size_t size) {

@@ -37,6 +37,8 @@ class RunWriter final : public ByteSink {
     add_record(to, to + size);
   }
 
+  /// Those that are closed, and have not been taken.
+  std::vector<Block> take_blocks() { return std::exchange(blocks_, {}); }
   std::vector<Block> finish();
   [[nodiscard]] const RunSummary& summary() const { return summary_; }
 

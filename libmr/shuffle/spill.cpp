@@ -51,23 +51,8 @@ Buffer unpack(const Block& block, MemoryPool& pool) {
   if (records.size() == block.size &&
       (!block.checksum.is_set() || checksum_of(records.view(), block.checksum.seed).value == block.checksum.value))
     return records;
-  throw ScratchError(block.spill ? "a spilled block came back damaged.\nCheck the disk of --scratch, or choose another."
+  throw StorageError(block.spill ? "a spilled block came back damaged.\nCheck the disk of --scratch, or choose another."
                                  : "a block was damaged in memory.");
-}
-
-void discard(const std::vector<Block>& blocks, Scratch& scratch) {
-  // Only whole pages are freed, so neighbours go together.
-  ScratchRange stretch;
-  for (const Block& block : blocks) {
-    if (!block.spill) continue;
-    const ScratchRange& range = *block.spill;
-    if (range.file == stretch.file && range.offset == stretch.offset + stretch.size) {
-      stretch.size += range.size;
-    } else if (const ScratchRange done = std::exchange(stretch, range); done.size != 0) {
-      scratch.discard(done);
-    }
-  }
-  if (stretch.size != 0) scratch.discard(stretch);
 }
 
 }  // namespace mr::detail

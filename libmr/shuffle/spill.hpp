@@ -17,21 +17,7 @@ void spill(Block& block, Scratch::Writer& writer, MemoryPool& pool);
 /// The block with its stored bytes in memory.
 Block read_back(Block block, Scratch& scratch, MemoryPool& pool);
 
-/// The records of such a block. Throws ScratchError if they are not what was written.
+/// The records of such a block. Throws StorageError if they are not what was written.
 Buffer unpack(const Block& block, MemoryPool& pool);
-
-/// Frees the scratch space of blocks that will not be read again.
-void discard(const std::vector<Block>& blocks, Scratch& scratch);
-
-/// Blocks whose scratch space goes with them.
-struct OwnedRun {
-  OwnedRun(std::vector<Block> run, Scratch& space) : blocks(std::move(run)), scratch(space) {}
-  OwnedRun(const OwnedRun&) = delete;
-  OwnedRun& operator=(const OwnedRun&) = delete;
-  ~OwnedRun() { discard(blocks, scratch); }
-
-  std::vector<Block> blocks;
-  Scratch& scratch;
-};
 
 }  // namespace mr::detail

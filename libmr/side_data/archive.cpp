@@ -59,17 +59,28 @@ class Unpacker {
       if (count > kMaxEntries) refuse(fmt::format("has more than {} entries", kMaxEntries));
       add(entry);
     }
-    // Links come last, so that no file is written through one.
-    for (const auto& [link, target] : links_) {
-      check_inside(link.parent_path(), link);
-      fs::create_directories(link.parent_path());
-      fs::create_symlink(target, link);
-    }
-    for (const auto& [link, target] : links_) check_inside(link.parent_path() / target, link);
+    // Links come last, so that no file is written through one. A relative one means nothing outside of the folder. An
+    // absolute one names a file of the host, as that of a virtual environment names its Python.
+    const auto absolute =
+        std::stable_partition(links_.begin(), links_.end(), [](const Link& link) { return link.second.is_relative(); });
+    const std::span relative(links_.begin(), absolute);
+    make_links(relative);
+    for (const auto& [link, target] : relative) check_inside(link.parent_path() / target, link);
+    make_links({absolute, links_.end()});
     return size_;
   }
 
  private:
+  using Link = std::pair<fs::path, fs::path>;
+
+  void make_links(std::span<const Link> links) const {
+    for (const auto& [link, target] : links) {
+      check_inside(link.parent_path(), link);
+      fs::create_directories(link.parent_path());
+      fs::create_symlink(target, link);
+    }
+  }
+
   [[noreturn]] void refuse(const std::string& reason) const {
     throw Error(fmt::format("{}: the archive {}.", name_, reason));
   }
@@ -99,7 +110,6 @@ class Unpacker {
   void add(archive_entry* entry) {
     const fs::path path = inside(api_.entry_pathname(entry));
     if (const char* const target = api_.entry_symlink(entry)) {
-      if (*target == '/') check_inside(target, path);
       links_.emplace_back(path, target);
       return;
     }
@@ -137,7 +147,7 @@ class Unpacker {
   fs::path root_;
   std::unique_ptr<archive, int (*)(archive*)> reader_{api_.read_new(), api_.read_free};
   std::vector<char> buffer_ = std::vector<char>(64 << 10);
-  std::vector<std::pair<fs::path, fs::path>> links_;
+  std::vector<Link> links_;
   std::uint64_t size_ = 0;
 };
 

@@ -1,5 +1,6 @@
 // An entry is a directory with `data`, and `size` once that is complete. Beside it is its lock: shared for a lease,
-// exclusive to fill or remove it. The lock's time is that of its last use.
+// exclusive to fill or remove it. The lock's time is that of its last use. Where there are no locks, nothing is
+// ever removed.
 #include "side_data/side_cache.hpp"
 
 #include <boost/filesystem/directory.hpp>
@@ -13,7 +14,9 @@
 #include <array>
 #include <fstream>
 
+#include "options/machine.hpp"
 #include "side_data/archive.hpp"
+#include "storage/owned_folder.hpp"
 
 namespace mr::detail {
 namespace {
@@ -22,8 +25,12 @@ namespace fs = boost::filesystem;
 
 constexpr const char* kLockSuffix = ".lock";
 
+constexpr std::string_view kFillingPrefix = "filling-";
+
+/// Hosts that share a file system may not share its locks.
 fs::path root_in(const std::string& scratch) {
-  return fs::absolute(scratch) / fmt::format("libmr-cache-{}", geteuid());
+  return fs::absolute(scratch) /
+         fmt::format("libmr-cache-{}{}", geteuid(), is_on_local_disk(scratch) ? "" : "-" + host_name());
 }
 
 /// The name may come from another host.
@@ -33,14 +40,17 @@ fs::path entry_in(const fs::path& root, const std::string& content) {
   return root / content;
 }
 
-/// False if it is busy and `operation` does not wait, or if the entry was evicted meanwhile.
-bool lock(const File& file, int operation) {
+enum class Locking { held, refused, unsupported };
+
+/// It is refused if it is busy and `operation` does not wait, or if the entry was evicted meanwhile.
+Locking lock(const File& file, int operation) {
   struct stat status {};
   if (TEMP_FAILURE_RETRY(flock(file.descriptor(), operation)) != 0) {
+    if (errno == ENOLCK || errno == ENOSYS || errno == EOPNOTSUPP) return Locking::unsupported;
     if (errno != EWOULDBLOCK) fail_io(file.name(), "lock");
-    return false;
+    return Locking::refused;
   }
-  return fstat(file.descriptor(), &status) == 0 && status.st_nlink != 0;
+  return fstat(file.descriptor(), &status) == 0 && status.st_nlink != 0 ? Locking::held : Locking::refused;
 }
 
 File open_lock(const fs::path& entry) { return {entry.string() + kLockSuffix, O_RDWR | O_CREAT, entry.string()}; }
@@ -82,7 +92,16 @@ File SideCache::lease(const SideFile& file, const std::string& source) const {
     if (std::optional<File> held = lease_cached(file.content)) return *std::move(held);
     // Waiting for this could mean waiting out another job's lease. The shared lock waits for whoever fills it.
     const File filling = open_lock(entry);
-    if (lock(filling, LOCK_EX | LOCK_NB) && !is_complete(entry)) fill(file, source, entry);
+    const Locking locking = lock(filling, LOCK_EX | LOCK_NB);
+    if (locking == Locking::refused || is_complete(entry)) continue;
+    if (locking == Locking::held) fs::remove_all(entry);
+    const fs::path whole = owned_folder_in(root_, kFillingPrefix);
+    fill(file, source, whole);
+    if (rename(whole.c_str(), entry.c_str()) == 0) continue;
+    // Without locks, another may have been quicker.
+    fs::remove_all(whole);
+    if (!is_complete(entry))
+      throw StorageError(entry.string() + ": this entry of the side-data cache is damaged.\nRemove it.");
   }
 }
 
@@ -90,7 +109,7 @@ std::optional<File> SideCache::lease_cached(const std::string& content) const tr
   const fs::path entry = entry_in(root_, content);
   while (true) {
     File held = open_lock(entry);
-    if (!lock(held, LOCK_SH)) continue;
+    if (lock(held, LOCK_SH) == Locking::refused) continue;
     if (!is_complete(entry)) return std::nullopt;
     note_use(held);
     return held;
@@ -101,7 +120,6 @@ std::optional<File> SideCache::lease_cached(const std::string& content) const tr
 }
 
 void SideCache::fill(const SideFile& file, const std::string& source, const fs::path& entry) const try {
-  fs::remove_all(entry);
   fs::create_directory(entry);
   const fs::path copy = entry / (file.is_archive ? "packed" : "data");
   fs::copy_file(source, copy);
@@ -129,11 +147,12 @@ bool SideCache::is_full() const {
 }
 
 void SideCache::fail_full() const {
-  throw ScratchError(root_.string() +
+  throw StorageError(root_.string() +
                      ": there is no space left for side data.\nFree some, or choose another --scratch.");
 }
 
 void SideCache::evict() const {
+  remove_abandoned_folders(root_, kFillingPrefix);
   std::multimap<std::int64_t, fs::path> by_last_use;
   std::uint64_t total = 0;
   for (const fs::directory_entry& found : fs::directory_iterator(root_)) {
@@ -148,7 +167,7 @@ void SideCache::evict() const {
   for (const auto& [last_use, entry] : by_last_use) {
     if (last_use != 0 && total <= size_limit_) break;
     const File held = open_lock(entry);
-    if (!lock(held, LOCK_EX | LOCK_NB) || (last_use == 0 && size_of(entry))) continue;
+    if (lock(held, LOCK_EX | LOCK_NB) != Locking::held || (last_use == 0 && size_of(entry))) continue;
     total -= std::min(total, size_of(entry).value_or(0));
     fs::remove(entry / "size");
     fs::remove_all(entry);

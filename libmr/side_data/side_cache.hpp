@@ -16,7 +16,7 @@ class SideCache {
   [[nodiscard]] static std::string path_of(const std::string& scratch, const std::string& content);
 
   /// Makes sure of a copy, which nobody evicts while the result is open. Throws Error if `source` has other content,
-  /// and ScratchError if the disk is full.
+  /// and StorageError if the disk is full.
   [[nodiscard]] File lease(const SideFile& file, const std::string& source) const;
   /// The same if there is a copy already.
   [[nodiscard]] std::optional<File> lease_cached(const std::string& content) const;

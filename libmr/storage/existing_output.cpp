@@ -17,34 +17,46 @@ bool belongs_to_output(const boost::filesystem::path& file) {
          (name.starts_with('.') && name.ends_with(".crc"));
 }
 
-}  // namespace
-
-void check_may_replace(const std::string& output, IfExists if_exists,
-                       const std::function<std::optional<std::vector<std::string>>()>& files) {
-  if (if_exists == IfExists::refuse) {
-    throw Error(fmt::format(
-        "{}: the output already exists.\nName a new directory, or pass --overwrite to replace a job's output.",
-        output));
-  }
-  const auto refuse = [&](std::string_view reason) {
-    throw Error(fmt::format(
-        "{}: --overwrite replaces only a job's output, and this {}.\nRemove it yourself, or name another directory.",
-        output, reason));
-  };
-  const std::optional<std::vector<std::string>> names = files();
-  if (!names) refuse("is no directory");
-  for (const std::string& name : *names) {
-    if (!belongs_to_output(name)) refuse("holds " + name);
-  }
-  if (!names->empty() && std::ranges::count(*names, kSuccessMarker) == 0) refuse("has no _SUCCESS");
+void check_overwrite_is_asked(const std::string& output, IfExists if_exists) {
+  if (if_exists == IfExists::replace) return;
+  throw Error(fmt::format(
+      "{}: the output already exists.\nName a new directory, or pass --overwrite to replace a job's output.", output));
 }
 
-void check_holds_no_input(const std::string& output, const std::vector<std::vector<InputFile>>& inputs,
+[[noreturn]] void refuse_to_replace(const std::string& output, std::string_view reason) {
+  throw Error(fmt::format(
+      "{}: --overwrite replaces only a job's output, and this {}.\nRemove it yourself, or name another directory.",
+      output, reason));
+}
+
+}  // namespace
+
+void check_may_replace_file(const std::string& output, IfExists if_exists, const std::string& file) {
+  check_overwrite_is_asked(output, if_exists);
+  if (!belongs_to_output(file)) refuse_to_replace(output, "holds " + file);
+}
+
+void check_may_replace(const std::string& output, IfExists if_exists,
+                       const std::function<bool(const VisitName&)>& list) {
+  check_overwrite_is_asked(output, if_exists);
+  bool is_empty = true;
+  bool is_marked = false;
+  const bool is_directory = list([&](const std::string& file) {
+    check_may_replace_file(output, if_exists, file);
+    is_empty = false;
+    is_marked = is_marked || file == kSuccessMarker;
+  });
+  if (!is_directory) refuse_to_replace(output, "is no directory");
+  if (!is_empty && !is_marked) refuse_to_replace(output, "has no _SUCCESS");
+}
+
+void check_holds_no_input(const std::string& output, const JobInputs& inputs,
                           const std::function<bool(const InputFile&)>& holds) {
-  for (const std::vector<InputFile>& files : inputs) {
-    if (const auto held = std::ranges::find_if(files, holds); held != files.end()) {
-      throw Error(
-          fmt::format("{}: --overwrite would remove the input {}.\nWrite to another directory.", output, held->name));
+  for (const InputList* files : inputs) {
+    for (const InputFile& file : *files) {
+      if (holds(file))
+        throw Error(
+            fmt::format("{}: --overwrite would remove the input {}.\nWrite to another directory.", output, file.name));
     }
   }
 }

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <system_error>
 #include <utility>
@@ -13,7 +15,12 @@
 namespace mr::detail {
 
 void fail_io(std::string_view name, std::string_view action) {
-  throw PlacedError(fmt::format("{}: cannot {}: {}.", name, action, std::generic_category().message(errno)));
+  constexpr std::array kOfTheStorage{EIO,       ESTALE,    ETIMEDOUT,    ENOTCONN,  ECONNABORTED,
+                                     ESHUTDOWN, EHOSTDOWN, EHOSTUNREACH, EREMOTEIO, EROFS};
+  const int error = errno;
+  const std::string message = fmt::format("{}: cannot {}: {}.", name, action, std::generic_category().message(error));
+  if (std::ranges::count(kOfTheStorage, error) != 0) throw StorageError(message);
+  throw PlacedError(message);
 }
 
 FileVersion version_of(const struct stat& status) {

@@ -17,13 +17,13 @@ class PlacedError : public Error {
   using Error::Error;
 };
 
-/// The same for a failure of the scratch disk, which another worker may not have.
-class ScratchError : public PlacedError {
+/// The same for a failure of a disk, a mount or the way to a store, which another worker may not have.
+class StorageError : public PlacedError {
  public:
   using PlacedError::PlacedError;
 };
 
-/// Throws PlacedError "name: cannot <action>: <errno's text>".
+/// Throws PlacedError "name: cannot <action>: <errno's text>", or StorageError if errno blames the storage.
 [[noreturn]] void fail_io(std::string_view name, std::string_view action);
 
 /// The size and modification time by which a change to a file is noticed.

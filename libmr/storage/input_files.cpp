@@ -4,9 +4,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "codecs/codec.hpp"
-#include "storage/store.hpp"
+#include "storage/glob.hpp"
 #include "storage/written_file.hpp"
 
 namespace mr::detail {
@@ -24,19 +25,22 @@ InputFile input_file(const StoreEntry& entry, std::optional<Compression> codec =
           entry.kind != StoreEntry::Kind::file, entry.version};
 }
 
-std::vector<StoreEntry> by_path(std::vector<StoreEntry> entries) {
-  const auto identity = [](const StoreEntry& entry) { return std::tie(entry.path, entry.kind); };
-  std::ranges::sort(entries, {}, identity);
-  const auto is_same = [&](const StoreEntry& a, const StoreEntry& b) { return identity(a) == identity(b); };
-  entries.erase(std::unique(entries.begin(), entries.end(), is_same), entries.end());
-  return entries;
+using StoreEntries = PagedList<StoreEntry>;
+
+auto identity_of(const StoreEntry& entry) { return std::tie(entry.path, entry.kind); }
+
+void sort_by_path(StoreEntries& entries) {
+  entries.sort([](const StoreEntry& a, const StoreEntry& b) { return identity_of(a) < identity_of(b); });
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the directories
-void add_directory(const std::string& directory, Directories directories, std::vector<InputFile>& files) {
+void add_directory(const std::string& directory, Directories directories, InputList& files) {
   if (directories >= Directories::or_map_files && is_map_file(directory))
     return files.push_back(file_at((fs::path(directory) / "data").string()));
-  for (const StoreEntry& entry : by_path(store_of(directory).list(directory))) {
+  StoreEntries entries;
+  store_of(directory).list(directory, {}, [&](const StoreEntry& entry) { entries.push_back(entry); });
+  sort_by_path(entries);
+  for (const StoreEntry& entry : entries) {
     if (entry.kind != StoreEntry::Kind::directory) {
       files.push_back(input_file(entry));
     } else if (directories == Directories::or_folders ||
@@ -49,20 +53,35 @@ void add_directory(const std::string& directory, Directories directories, std::v
   }
 }
 
-/// A name that exists means itself, whatever characters it has.
-std::vector<StoreEntry> expand(const std::string& pattern, Directories directories) {
-  if (const std::optional<StoreEntry> entry = store_of(pattern).find(pattern)) {
-    if (!is_hidden(pattern) || directories == Directories::or_folders) return {*entry};
-    throw Error(fmt::format("{}: names that start with _ or . are hidden and never read.\nRename it.", pattern));
+/// In S3, the path or any directory on the way may be an output that is being replaced.
+void settle_outputs_around(const std::string& pattern, std::set<std::string>& settled) {
+  if (!is_in_s3(pattern)) return;
+  const std::string path = pattern.ends_with('/') ? pattern : pattern + "/";
+  for (std::size_t slash = std::string_view("s3://").size();
+       (slash = path.find('/', slash + 1)) != std::string::npos;) {
+    const std::string directory = path.substr(0, slash + 1);
+    if (settled.insert(directory).second) store_of(directory).settle(directory);
   }
-  if (pattern.find_first_of("*?[{\\") == std::string::npos) fail_absent(pattern);
-  std::vector<StoreEntry> entries = store_of(pattern).glob(pattern);
+}
+
+/// A name that exists means itself, whatever characters it has. An entry may be there several times in a row.
+StoreEntries expand(const std::string& pattern, Directories directories) {
+  StoreEntries entries;
+  if (const std::optional<StoreEntry> entry = store_of(pattern).find(pattern)) {
+    if (is_hidden(pattern) && directories != Directories::or_folders)
+      throw Error(fmt::format("{}: names that start with _ or . are hidden and never read.\nRename it.", pattern));
+    entries.push_back(*entry);
+    return entries;
+  }
+  if (!has_wildcards(pattern)) fail_absent(pattern);
   const std::string rejects = fmt::format("{}/", kRejectsFolder);
-  std::erase_if(entries, [&](const StoreEntry& entry) {
-    return ("/" + entry.path).find("/" + rejects) != std::string::npos && pattern.find(rejects) == std::string::npos;
+  for_each_match(pattern, [&](const StoreEntry& entry) {
+    if (("/" + entry.path).find("/" + rejects) == std::string::npos || pattern.find(rejects) != std::string::npos)
+      entries.push_back(entry);
   });
   if (entries.empty()) throw Error(fmt::format("{}: no input matches this pattern.", pattern));
-  return by_path(std::move(entries));
+  sort_by_path(entries);
+  return entries;
 }
 
 }  // namespace
@@ -113,13 +132,19 @@ bool is_map_file(const std::string& directory) {
   });
 }
 
-std::vector<InputFile> list_input(const std::vector<std::string>& patterns, Directories directories) {
-  std::vector<InputFile> files;
+InputList list_input(const std::vector<std::string>& patterns, Directories directories) {
+  InputList files;
+  std::set<std::string> settled;
   for (const std::string& list : patterns) {
     for (const std::string& pattern : split_comma_list(list)) {
-      for (const StoreEntry& entry : expand(pattern, directories))
+      settle_outputs_around(pattern, settled);
+      StoreEntry last;
+      for (const StoreEntry& entry : expand(pattern, directories)) {
+        if (identity_of(entry) == identity_of(last)) continue;
+        last = entry;
         entry.kind == StoreEntry::Kind::directory ? add_directory(entry.path, directories, files)
                                                   : files.push_back(input_file(entry));
+      }
     }
   }
   return files;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "memory/paged_list.hpp"
 #include "storage/file.hpp"
 
 namespace mr::detail {
@@ -31,6 +32,8 @@ struct InputFile {
   [[nodiscard]] std::string uri() const;
 };
 
+using InputList = PagedList<InputFile>;
+
 /// Cuts at the commas outside braces, unless the whole is a path that exists.
 std::vector<std::string> split_comma_list(const std::string& list);
 
@@ -43,8 +46,7 @@ enum class Directories {
 };
 
 /// The files of each pattern in turn, those of a glob or a directory by name. Throws Error if one names nothing.
-std::vector<InputFile> list_input(const std::vector<std::string>& patterns,
-                                  Directories directories = Directories::of_files);
+InputList list_input(const std::vector<std::string>& patterns, Directories directories = Directories::of_files);
 
 /// That very file, even if its name is hidden. Its name tells its codec, unless that is given. Throws Error if it is
 /// not there.

@@ -9,8 +9,7 @@ std::string file_of(const AttemptId& id) { return fmt::format("attempt-{}-{}-{}"
 
 }  // namespace
 
-JobOutputs::JobOutputs(const std::vector<std::string>& directories, IfExists if_exists,
-                       const std::vector<std::vector<InputFile>>& inputs) {
+JobOutputs::JobOutputs(const std::vector<std::string>& directories, IfExists if_exists, const JobInputs& inputs) {
   for (const std::string& directory : directories) {
     const std::string target =
         outputs_.emplace_back(store_of(directory).stage(directory, if_exists, inputs))->target() + "/";
@@ -50,17 +49,15 @@ void JobOutputs::discard(const AttemptId& attempt) const {
 }
 
 void JobOutputs::seal() {
-  for (const auto& output : outputs_) output->seal();
+  // Sealing may take a lock, so all jobs do it in one order.
+  std::map<std::string, StagedOutput*> by_target;
+  for (const auto& output : outputs_) by_target.emplace(output->target(), output.get());
+  for (const auto& [target, output] : by_target) output->seal();
 }
 
 void JobOutputs::publish() {
   try {
-    // What has been replaced in S3 cannot be brought back.
-    for (const bool is_s3_turn : {false, true}) {
-      for (const auto& output : outputs_) {
-        if (is_in_s3(output->target()) == is_s3_turn) output->publish();
-      }
-    }
+    for (const auto& output : outputs_) output->publish();
   } catch (...) {
     for (const auto& output : outputs_) output->retract();
     throw;

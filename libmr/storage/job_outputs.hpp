@@ -11,8 +11,7 @@ namespace mr::detail {
 class JobOutputs {
  public:
   /// Throws Error if one cannot be written, or two overlap.
-  JobOutputs(const std::vector<std::string>& directories, IfExists if_exists,
-             const std::vector<std::vector<InputFile>>& inputs);
+  JobOutputs(const std::vector<std::string>& directories, IfExists if_exists, const JobInputs& inputs);
 
   /// Where the attempts write their files: a directory for each output.
   [[nodiscard]] std::vector<std::string> workspaces() const;

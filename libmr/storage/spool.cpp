@@ -47,28 +47,35 @@ MakeSpool spool_in(const std::string& scratch_directory) {
   };
 }
 
-std::vector<Spool> prepare_inputs(std::vector<std::vector<InputFile>>& inputs, Readers readers,
-                                  const MakeSpool& make_spool, Pulse& pulse) {
-  std::map<std::pair<dev_t, ino_t>, std::vector<InputFile*>> streams;
-  for (std::vector<InputFile>& files : inputs) {
-    for (InputFile& file : files) {
-      if (readers == Readers::other_processes) make_path_absolute(file);
+std::vector<Spool> prepare_inputs(std::vector<InputList>& inputs, Readers readers, const MakeSpool& make_spool,
+                                  Pulse& pulse) {
+  using Use = std::pair<InputList*, std::size_t>;
+  std::map<std::pair<dev_t, ino_t>, std::vector<Use>> streams;
+  for (InputList& files : inputs) {
+    for (std::size_t index = 0; index < files.size(); ++index) {
+      InputFile file = files[index];
+      if (readers == Readers::other_processes) {
+        make_path_absolute(file);
+        files.set(index, file);
+      }
       if (!file.is_stream) continue;
       struct stat status {};
       if (stat(file.path.c_str(), &status) != 0) fail_io(file.name, "read the input");
-      streams[{status.st_dev, status.st_ino}].push_back(&file);
+      streams[{status.st_dev, status.st_ino}].emplace_back(&files, index);
     }
   }
   std::vector<Spool> copies;
   for (const auto& [identity, uses] : streams) {
     if (uses.size() == 1 && readers == Readers::this_process) continue;
     const Spool& copy = copies.emplace_back(make_spool());
-    copy_stored(*uses.front(), pulse, copy.file);
+    copy_stored((*uses.front().first)[uses.front().second], pulse, copy.file);
     if (readers == Readers::other_processes) copy.file.sync();
-    for (InputFile* use : uses) {
-      use->path = copy.path;
-      use->is_stream = false;
-      use->version = copy.file.version();
+    for (const auto& [files, index] : uses) {
+      InputFile file = (*files)[index];
+      file.path = copy.path;
+      file.is_stream = false;
+      file.version = copy.file.version();
+      files->set(index, file);
     }
   }
   return copies;

@@ -27,7 +27,7 @@ enum class Readers { this_process, other_processes };
 
 /// Copies each stream that may be read more than once, and points its entries at the copy. For other processes that
 /// is every stream, and paths become absolute. The copies last as long as the returned files.
-std::vector<Spool> prepare_inputs(std::vector<std::vector<InputFile>>& inputs, Readers readers,
-                                  const MakeSpool& make_spool, Pulse& pulse);
+std::vector<Spool> prepare_inputs(std::vector<InputList>& inputs, Readers readers, const MakeSpool& make_spool,
+                                  Pulse& pulse);
 
 }  // namespace mr::detail

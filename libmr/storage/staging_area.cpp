@@ -2,9 +2,12 @@
 
 #include <boost/filesystem/directory.hpp>
 #include <boost/filesystem/operations.hpp>
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "storage/owned_folder.hpp"
 
 namespace mr::detail {
 namespace {
@@ -14,17 +17,6 @@ namespace fs = boost::filesystem;
 constexpr std::string_view kPrefix = ".mr-staging-";
 constexpr const char* kAside = "aside";
 constexpr const char* kDoomed = "-doomed";
-
-/// The area's lock, unless someone holds it or the area is gone.
-std::optional<File> try_lock(const fs::path& area, int open_flags) {
-  const int descriptor = open((area / "lock").c_str(), open_flags | O_RDWR | O_CLOEXEC | O_NOFOLLOW, 0600);
-  if (descriptor < 0) return std::nullopt;
-  File lock(descriptor, area.string());
-  struct stat status {};
-  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 || fstat(descriptor, &status) != 0 || status.st_nlink == 0)
-    return std::nullopt;
-  return lock;
-}
 
 std::vector<fs::path> entries_of(const fs::path& directory) {
   std::vector<fs::path> entries;
@@ -36,15 +28,29 @@ std::vector<fs::path> entries_of(const fs::path& directory) {
   return entries;
 }
 
+/// Those whose names are free.
+std::vector<fs::path> missed_entries(const fs::path& area) {
+  std::vector<fs::path> entries = entries_of(area / kAside);
+  std::erase_if(entries, [&](const fs::path& entry) {
+    boost::system::error_code absent;
+    return fs::exists(fs::symlink_status(area.parent_path() / entry.filename(), absent));
+  });
+  return entries;
+}
+
+/// False if one is left.
+bool put_back(const fs::path& area) {
+  return std::ranges::all_of(missed_entries(area), [&](const fs::path& entry) {
+    return rename(entry.c_str(), (area.parent_path() / entry.filename()).c_str()) == 0;
+  });
+}
+
 void remove_area(const fs::path& area) {
+  // What cannot be put back is left here, not lost.
+  if (!area.string().ends_with(kDoomed) && !put_back(area)) return;
   boost::system::error_code error;
-  for (const fs::path& entry : entries_of(area / kAside)) {
-    const fs::path home = area.parent_path() / entry.filename();
-    // What cannot be put back is left here, not lost.
-    if (!fs::exists(fs::symlink_status(home, error)) && rename(entry.c_str(), home.c_str()) != 0) return;
-  }
   // Running tasks may still create files by the old path.
-  const fs::path doomed = area.string() + kDoomed;
+  const fs::path doomed = area.string().ends_with(kDoomed) ? area : area.string() + kDoomed;
   fs::remove_all(rename(area.c_str(), doomed.c_str()) == 0 ? doomed : area, error);
 }
 
@@ -52,20 +58,10 @@ void remove_area(const fs::path& area) {
 
 StagingArea::StagingArea(const fs::path& parent, const std::string& name) {
   const auto no_interrupt = InterruptGuard::postpone();
-  // Another job's sweep can take a new area before it is locked.
-  for (int tries = 0; !lock_; ++tries) {
-    std::string path = (parent / (std::string(kPrefix) + "XXXXXX")).string();
-    if (mkdtemp(path.data()) == nullptr) fail_io(name, "create the output");
-    path_ = path;
-    if (std::optional<File> lock = try_lock(path_, O_CREAT)) {
-      lock_.emplace(*std::move(lock));
-    } else {
-      const int cause = errno;
-      remove();
-      errno = cause;
-      if (tries == 8) fail_io(name, "lock the output");
-    }
-  }
+  const fs::path path = owned_folder_in(parent, kPrefix);
+  if (mkdir(path.c_str(), S_IRWXU) != 0) fail_io(name, "create the output");
+  path_ = path;
+  if (std::optional<File> lock = lock_owned_folder(path_)) lock_.emplace(*std::move(lock));
 }
 
 StagingArea::~StagingArea() {
@@ -74,14 +70,14 @@ StagingArea::~StagingArea() {
 }
 
 void StagingArea::sweep(const fs::path& parent) {
-  for (const fs::path& entry : entries_of(parent)) {
-    struct stat status {};
-    if (!entry.filename().string().starts_with(kPrefix) || lstat(entry.c_str(), &status) != 0) continue;
-    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid()) continue;
-    // An area has no lock file only just after it was made, when it is empty, or while it is being removed.
-    if (rmdir(entry.c_str()) == 0) continue;
-    if (const std::optional<File> lock = try_lock(entry, entry.string().ends_with(kDoomed) ? O_CREAT : 0))
-      remove_area(entry);
+  for (const auto& [area, is_abandoned] : owned_folders_in(parent, kPrefix)) {
+    if (is_abandoned || area.string().ends_with(kDoomed)) {
+      remove_area(area);
+    } else if (!missed_entries(area).empty()) {
+      // An owner that lives is between two renames, and would at worst fail with the old output in place.
+      std::this_thread::sleep_for(std::chrono::seconds(2));
+      put_back(area);
+    }
   }
 }
 

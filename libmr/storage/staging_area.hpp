@@ -9,8 +9,8 @@
 
 namespace mr::detail {
 
-/// A hidden directory that lasts as long as this object. Ctrl-C removes it too. If the process is killed, its lock
-/// falls free, and `sweep` removes it.
+/// A hidden directory that lasts as long as this object. Ctrl-C removes it too. If the process is killed, `sweep` on
+/// the same host removes it.
 class StagingArea {
  public:
   /// Errors are reported under `name`.
@@ -19,7 +19,7 @@ class StagingArea {
   StagingArea& operator=(const StagingArea&) = delete;
   ~StagingArea();
 
-  /// Removes the areas in `parent` whose owners are gone.
+  /// Removes the areas in `parent` whose owners are certainly gone, and puts back what any has left aside.
   static void sweep(const boost::filesystem::path& parent);
 
   [[nodiscard]] const boost::filesystem::path& path() const { return path_; }

@@ -1,6 +1,7 @@
 /// Where inputs and outputs lie: the file system, or S3 for a path that starts with s3://. Failures throw Error.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -16,6 +17,21 @@ struct StoreEntry {
   Kind kind = Kind::file;
   FileVersion version{};
 };
+
+using VisitEntry = std::function<void(const StoreEntry&)>;
+
+/// Which entries of a directory are wanted.
+struct NameFilter {
+  /// By the name alone.
+  [[nodiscard]] bool takes(const std::string& name) const;
+
+  std::string pattern = "*";  ///< As in a shell.
+  bool takes_only_directories = false;
+  bool takes_hidden = false;
+};
+
+/// All that a job reads.
+using JobInputs = std::vector<const InputList*>;
 
 /// True if the last name of the path starts with _ or a dot.
 bool is_hidden(const std::string& path);
@@ -61,6 +77,7 @@ struct NewFileSpec {
   std::string name;  ///< For errors.
   /// If `path` is in the workspace of a StagedOutput: the name that it will have there, or empty if that is not known.
   std::optional<std::string> part{};
+  std::uint64_t expected_bytes = 0;  ///< A generous guess.
 };
 
 enum class IfExists { refuse, replace };
@@ -101,18 +118,19 @@ class Store {
   virtual ~Store() = default;
 
   [[nodiscard]] virtual std::optional<StoreEntry> find(const std::string& path) const = 0;
-  // Both leave out what is hidden, and are in no order.
-  [[nodiscard]] virtual std::vector<StoreEntry> list(const std::string& directory) const = 0;
-  [[nodiscard]] virtual std::vector<StoreEntry> glob(const std::string& pattern) const = 0;
+  /// In no order. One that does not exist has no entries, and an empty path is the working directory.
+  virtual void list(const std::string& directory, const NameFilter& filter, const VisitEntry& visit) const = 0;
+  /// If the directory is an output that is being replaced, waits for that or undoes it. `list` does so too.
+  virtual void settle(const std::string& /*directory*/) const {}
 
   /// `input` and `pulse` outlive the result.
   [[nodiscard]] virtual std::unique_ptr<FileReader> open(const InputFile& input, Pulse& pulse,
                                                          ReadAhead ahead) const = 0;
-  /// A file that exists is not replaced: this throws, or in S3 a later step does.
+  /// Throws if the file exists, or in S3 perhaps at its end.
   [[nodiscard]] virtual std::unique_ptr<NewFile> create(const NewFileSpec& file, Pulse& pulse) const = 0;
   /// Throws if `directory` exists, unless it may be replaced, is a job's output and holds none of `inputs`.
-  [[nodiscard]] virtual std::unique_ptr<StagedOutput> stage(
-      const std::string& directory, IfExists if_exists, const std::vector<std::vector<InputFile>>& inputs) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<StagedOutput> stage(const std::string& directory, IfExists if_exists,
+                                                            const JobInputs& inputs) const = 0;
 };
 
 const Store& local_store();

@@ -10,6 +10,7 @@
 #include "options/machine.hpp"
 #include "shuffle/map_output.hpp"
 #include "shuffle/reduce_input.hpp"
+#include "storage/store.hpp"
 #include "task/attempt_outputs.hpp"
 #include "task/cpu_clock.hpp"
 #include "task/open_folders.hpp"
@@ -32,7 +33,16 @@ std::size_t memory_share(const TaskSpec& spec, const Workspace& workspace) {
     shares += 1 + (workspace.plan.shuffles[target.shuffle].has_table ? kTableShares : 0);
   for (const FileTarget& target : spec.files)
     shares += std::ranges::count(workspace.plan.outputs_in_folders, target.output) == 0 ? 0U : 2U;
-  return std::min(spec.slot_bytes, workspace.limits.slot_bytes) / std::max<std::size_t>(shares, 1);
+  const std::size_t slot = std::min(spec.slot_bytes, workspace.limits.slot_bytes);
+  const auto reads_s3 = [](const TaskInput& input) {
+    const auto* const split = std::get_if<Split>(&input);
+    return split != nullptr &&
+           std::ranges::any_of(*split, [](const Segment& part) { return is_in_s3(part.file.path); });
+  };
+  // Each reader of S3 fetches an eighth ahead.
+  const auto eighths =
+      static_cast<std::size_t>(std::min<std::ptrdiff_t>(std::ranges::count_if(spec.inputs, reads_s3), 6));
+  return (slot - slot / 8 * eighths) / std::max<std::size_t>(shares, 1);
 }
 
 class Attempt final : public Task, public TaskMemory {

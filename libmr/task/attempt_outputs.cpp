@@ -48,7 +48,7 @@ std::unique_ptr<OutputFile> AttemptOutputs::create(WrittenFile file, Compression
   const FileTarget& target = *std::ranges::find(spec_.files, file.output, &FileTarget::output);
   const bool is_named = !file.is_part || (target.part && !file.is_list_of_rejects());
   const NewFileSpec spec{fmt::format("{}.{}", target.path, file.number), workspace_.plan.outputs.at(file.output),
-                         is_named ? file.name_in_output(target.part.value_or(PartName{})) : ""};
+                         is_named ? file.name_in_output(target.part.value_or(PartName{})) : "", 16 * spec_.stage_bytes};
   return std::make_unique<FileWriter>(spec, codec, memory_, workspace_.pulse,
                                       [&report = report_, file](std::uint64_t size) {
                                         report.files.push_back(file);

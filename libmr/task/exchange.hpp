@@ -1,5 +1,6 @@
 #pragma once
 
+#include "memory/paged_list.hpp"
 #include "shuffle/batch.hpp"
 #include "task/task_spec.hpp"
 
@@ -17,7 +18,7 @@ class Exchange {
   virtual BatchOutcome combine(const Batch& batch) = 0;
 
   /// The committed runs that have records in the partition, in upstream order.
-  virtual std::vector<RunSlice> list_runs(ShuffleId shuffle, std::uint32_t partition) = 0;
+  virtual PagedList<RunSlice> list_runs(ShuffleId shuffle, std::uint32_t partition) = 0;
 
   /// Asks for the first block of each slice without waiting. Nothing is sent unasked, so each is a credit.
   virtual void request(ShuffleId shuffle, std::span<const RunSlice> slices) = 0;

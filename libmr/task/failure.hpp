@@ -14,7 +14,7 @@ struct Failure {
     error,
     usage,
     transient,    ///< Worth another attempt.
-    scratch,      ///< Of this worker's disk.
+    storage,      ///< Of this worker's disk, mounts or way to a store.
     unreachable,  ///< The culprit did not deliver its runs.
     damaged,      ///< The culprit's copy of a block is not what was written.
     busy,         ///< A node has no room for a worker until another job ends.

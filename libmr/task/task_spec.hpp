@@ -24,6 +24,7 @@ struct RankRange {
   std::vector<RunSlice> slices;
   std::uint64_t skip = 0;
   std::uint64_t count = 0;
+  bool is_of_all_runs = false;  ///< In place of slices, if the runs are too many to tell apart.
 };
 
 struct ShuffleInput {
@@ -86,7 +87,7 @@ struct TaskSpec {
 
 struct ShuffleOutput {
   ShuffleId shuffle = 0;
-  std::vector<RunSummary> runs;  ///< By sequence number.
+  std::vector<RunSummary> runs;  ///< In the order of their runs.
   std::vector<HotKey> hot_keys{};
 };
 

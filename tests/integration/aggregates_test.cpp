@@ -113,8 +113,8 @@ TEST_F(Aggregates, WhichJoinIsBroadcastDoesNotDependOnWhichIsReadyFirst) {
   const auto job_in_which = [&](int slow) {
     return [=, this](Job& job) {
       const auto joined = [&](int which) {
-        const auto keys = [&](std::vector<int> counts, int delay) {
-          return job.from(std::move(counts)).flat_map<std::pair<int, int>>([=](int end, auto& emit) {
+        const auto keys = [&](const std::vector<int>& counts, int delay) {
+          return job.from(counts).flat_map<std::pair<int, int>>([=](int end, auto& emit) {
             std::this_thread::sleep_for(std::chrono::milliseconds(delay));
             for (int key = end; key > 0; --key) emit(key, which);
           });

@@ -99,14 +99,14 @@ TEST_F(Output, TheNextRunRemovesWhatAKilledOneLeftButNotWhatALiveOneUses) {
 }
 
 TEST_F(Output, AnOutputThatACrashLeftSetAsideComesBack) {
-  dir.write(".mr-staging-abcdef/aside/out/part-r-00000", "old\n");
-  dir.write(".mr-staging-abcdef/aside/out/_SUCCESS", "");
-  dir.write(".mr-staging-abcdef/lock", "");
+  const std::string of_another_host = ".mr-staging-0123456789abcdef-1-1-1-0";
+  dir.write(of_another_host + "/aside/out/part-r-00000", "old\n");
+  dir.write(of_another_host + "/aside/out/_SUCCESS", "");
   dir.write(".mr-staging-notes/mine", "");
   dir.write("in", "a\n");
   EXPECT_THROW(Session(options).run(copy_lines), Error) << "the output exists again";
   EXPECT_THAT(read_output(out), ElementsAre("old"));
-  EXPECT_THAT(names_in(dir.path()), ElementsAre(".mr-staging-notes", "in", "out"));
+  EXPECT_THAT(names_in(dir.path()), ElementsAre(of_another_host, ".mr-staging-notes", "in", "out"));
 }
 
 TEST_F(Output, AFailedJobLeavesNoParentThatItMadeForTwoOutputs) {

@@ -103,9 +103,11 @@ TEST_F(SideDataTest, AnArchiveThatLeadsOutsideExpandsTooFarOrIsDamagedIsRefused)
       "mkdir d; echo x > f; cd d; tar cPf ../up.tar ../f; tar cPf ../root.tar \"$PWD/../f\"; ln -s .. up; tar cf "
       "../link.tar up;"
       "rm up; ln -s . self; ln -s self/.. sneaky; tar cf ../chain.tar self sneaky;"
+      "mkdir ../target e; ln -s \"$PWD/../target\" door; ln -s /x e/l; tar cf ../through.tar door; tar rf "
+      "../through.tar --transform s,^e,door, e/l;"
       "truncate -s 1T hole; tar cSf ../bomb.tar hole; rm hole; seq 100000 > n; tar czf ../whole.tgz n; head -c 9000 "
       "../whole.tgz > ../cut.tgz");
-  for (const char* archive : {"up.tar", "root.tar", "link.tar", "chain.tar"})
+  for (const char* archive : {"up.tar", "root.tar", "link.tar", "chain.tar", "through.tar"})
     EXPECT_THAT(refusal_of(archive), HasSubstr("leads outside its folder")) << archive;
   EXPECT_THAT(refusal_of("bomb.tar"), HasSubstr("bomb.tar: the archive expands past its limit"));
   EXPECT_THAT(refusal_of("cut.tgz"), HasSubstr("cut.tgz: the archive cannot be read"));

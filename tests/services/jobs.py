@@ -73,5 +73,5 @@ class JobTest(unittest.TestCase):
         (self.dir / "gate/open").touch()
 
 
-def main():
-    unittest.main(argv=sys.argv[:1])
+def main(chosen=()):
+    unittest.main(argv=[sys.argv[0], *chosen])

@@ -1,21 +1,23 @@
 #!/usr/bin/python3
-"""Jobs on a MinIO server that this starts on loopback. curl is the other client, and the judge."""
+"""Jobs on the server that the second argument names, which this starts on loopback. curl is the other client, and the judge."""
 import io
 import os
 import shutil
 import signal
 import socket
+import sys
 import tempfile
 import time
 import zipfile
-from pathlib import Path
 from urllib.parse import quote, unquote_plus
 from xml.etree import ElementTree
 
 from jobs import JobTest, main, require, wait_until
-from minio_server import KEY, SECRET, Server
+from s3_mock import Mock
+from s3_servers import KEY, SECRET, Minio, SeaweedFs
 
-require(shutil.which("minio") and shutil.which("curl"), "curl, and minio from conda-forge's minio-server")
+Server = {kind.__name__: kind for kind in (Minio, SeaweedFs, Mock)}[sys.argv[2]]
+require(shutil.which(Server.program) and shutil.which("curl"), f"curl, and {Server.program} from conda-forge")
 
 ODD_NAMES = ["a b", "a+b", "100%", "q?x=1&y", "hash#1", "é漢", "tab\there", "<&>'\"", "star*", "a,b", "year=1901", "(!)~"]
 
@@ -56,7 +58,7 @@ class S3Test(JobTest):
         return self.server.curl(f"{self.url}/{quote(key)}").stdout.decode()
 
     def open_uploads(self):
-        return list(Path(self.server.directory, "data/.minio.sys/multipart").glob("*/*/xl.meta"))
+        return self.server.open_uploads(self.url)
 
     def start_gated_writer(self, *options):
         """One whose tasks have begun their files, and wait for the gate."""
@@ -90,7 +92,7 @@ class S3Test(JobTest):
                          "0001\n0002\ndeep\n1099\n")
 
     def test_a_large_object_is_read_in_ranges_and_written_in_parts(self):
-        text = "".join(f"{number:099}\n" for number in range(300_000))
+        text = "".join(f"{number:099}\n" for number in range(400_000))
         self.put({"large": text})
         for split_size in ("7M", "1G"):
             self.succeed("sort-lines", f"{self.s3}/large", f"{self.s3}/out", "--split-size", split_size, "--reducers", "1",
@@ -186,7 +188,7 @@ class S3Test(JobTest):
         self.assertIn("no name for a bucket", complaint("s3://a@b/orders"))
         self.assertIn("InvalidAccessKeyId", complaint(AWS_ACCESS_KEY_ID="wrong"))
         self.assertIn("SignatureDoesNotMatch", complaint(AWS_SECRET_ACCESS_KEY="hidden"))
-        self.assertIn("token", complaint(AWS_SESSION_TOKEN="hidden"))
+        self.assertRegex(complaint(AWS_SESSION_TOKEN="hidden"), "token|InvalidAccessKeyId")
         self.assertIn("no credentials", complaint(AWS_ACCESS_KEY_ID=""))
         self.assertIn("of the form", complaint(AWS_ENDPOINT_URL=self.server.address))
         with socket.socket() as closed:
@@ -194,4 +196,4 @@ class S3Test(JobTest):
             self.assertIn("Check AWS_ENDPOINT_URL", complaint(AWS_ENDPOINT_URL=f"http://127.0.0.1:{closed.getsockname()[1]}"))
 
 
-main()
+main(sys.argv[3:])

@@ -36,10 +36,12 @@ TaskPlugin=task/none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU_Memory
 MpiDefault=none
+GresTypes=gpu
+PrivateData=nodes
 KillOnBadExit=1
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
 SlurmdParameters=config_overrides
-NodeName=n[1-3] NodeHostname={host} NodeAddr=127.0.0.1 Port=[17001-17003] CPUs=4 RealMemory=1000
+NodeName=n[1-3] NodeHostname={host} NodeAddr=127.0.0.1 Port=[17001-17003] CPUs=4 RealMemory=1000 Gres=gpu:1
 PartitionName=all Nodes=ALL Default=YES
 """
 ALLOCATION = ["--nodes=3", "--ntasks-per-node=3", "--mem=200M", "--no-kill"]
@@ -71,6 +73,7 @@ class SlurmTest(JobTest):
             subprocess.run(command.split(), check=True)
         home = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         (home / "slurm.conf").write_text(CONFIGURATION.format(home=home, host=socket.gethostname().split(".")[0]))
+        (home / "gres.conf").write_text("Name=gpu File=/dev/null\n")
         cls.environment = {"SLURM_CONF": str(home / "slurm.conf")}
         subprocess.run(["mungekey", "--create", "--keyfile", home / "munge.key"], check=True)
         cls.serve("munged", "--foreground", "--force", f"--key-file={home}/munge.key", f"--socket={home}/munge.socket",
@@ -129,8 +132,24 @@ class SlurmTest(JobTest):
         wait_until(lambda: "cancelled" in self.succeed("mr", "job", "list"), "the record")
         wait_until(lambda: sorted(os.listdir(self.dir)) == ["customers", "gate", "job.sh", "orders", "state"], "the clean-up")
 
+    def test_allocations_with_gpus_and_heterogeneous_ones(self):
+        for allocation in ("-N2 --gpus=2 --mem=200M", "-N2 --gpus=2 --ntasks-per-gpu=2 --mem=200M", "-N1 --mem=200M : -N1 -c2 --mem=300M"):
+            with self.subTest(allocation):
+                job = self.start(*JOIN, "--overwrite", "-D", "gate=gate", prefix=["salloc", *allocation.split()])
+                wait_until(lambda: len(os.listdir(self.dir / "gate")) == 2 or job.poll() is not None, "both nodes")
+                self.open_gate()
+                self.expect_local_result(job)
+                for path in (self.dir / "gate").iterdir():
+                    path.unlink()
+
+    def test_a_user_who_may_not_see_the_nodes(self):
+        """Root sees all, so sinfo is made to answer as it does to others under PrivateData=nodes."""
+        (self.dir / "sinfo").write_text("#!/bin/sh\necho 'slurm_load_node: Access/permission denied' >&2; exit 1\n")
+        (self.dir / "sinfo").chmod(0o755)
+        self.expect_local_result(self.start(*JOIN, prefix=["salloc", *ALLOCATION], PATH=f"{self.dir}:{os.environ['PATH']}"))
+
     def test_outside_an_allocation(self):
         self.assertIn("only inside an allocation", self.errors_of(self.start(*JOIN)))
 
 
-main()
+main(sys.argv[2:-1])

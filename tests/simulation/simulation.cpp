@@ -178,7 +178,7 @@ class Simulation {
     const TaskSpec& spec = start.spec;
     Process& worker = process(start.worker);
     Attempt& attempt = attempts_.at(spec.id);
-    if (!failure && worker.has_full_disk) failure = {Failure::Kind::scratch, "disk full"};
+    if (!failure && worker.has_full_disk) failure = {Failure::Kind::storage, "disk full"};
     if (!failure && below(100) == 0) {
       failure = {Failure::Kind::transient, "flaky"};
       count("transient failure");
@@ -225,7 +225,8 @@ class Simulation {
   static void obey(const Cancel& /*order*/) {}  // The slowest way to end is to run on.
 
   void check_result() {
-    const std::vector<AttemptId> committed = scheduler_.committed();
+    std::vector<AttemptId> committed;
+    scheduler_.for_each_committed([&](const AttemptId& id, const auto& /*files*/) { committed.push_back(id); });
     std::map<ShuffleKey, std::uint64_t> written;
     std::int64_t values = 0;
     for (const AttemptId& id : committed) {

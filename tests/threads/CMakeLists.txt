@@ -1,5 +1,6 @@
 # The code that threads share, built again with ThreadSanitizer. CAF is left out: it would report races that are none.
-set(shared codecs/names.cpp encoding/times.cpp encoding/hash.cpp encoding/text_values.cpp join/broadcast_table.cpp memory/memory_pool.cpp shuffle/spill.cpp side_data/archive.cpp
+set(shared codecs/names.cpp encoding/times.cpp encoding/hash.cpp encoding/text_values.cpp join/broadcast_table.cpp memory/memory_pool.cpp
+  memory/paged_bytes.cpp shuffle/block_list.cpp shuffle/spill.cpp storage/scratch_access.cpp side_data/archive.cpp
   side_data/side_cache.cpp side_data/side_files.cpp side_data/side_leases.cpp storage/file.cpp storage/input_files.cpp storage/spool.cpp storage/scratch.cpp
   task/pulse.cpp)
 list(TRANSFORM shared PREPEND ${PROJECT_SOURCE_DIR}/libmr/)

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "join/broadcast_tables.hpp"
-#include "shuffle/spill.hpp"
+#include "shuffle/block_list.hpp"
 #include "side_data/side_leases.hpp"
 
 namespace mr::test {
@@ -43,11 +43,12 @@ TEST(Threads, SpilledBlocksComeBackToTheirOwners) {
   on_all_threads([&](std::uint32_t thread) {
     for (std::uint32_t round = 0; round < 100; ++round) {
       const std::string records(5000 + round, static_cast<char>('a' + thread));
-      OwnedRun run({{.size = 5000 + round, .bytes = pool.allocate(records.size())}}, scratch);
-      records.copy(run.blocks[0].bytes.data(), records.size());
-      Scratch::Writer writer(scratch);
-      spill(run.blocks[0], writer, pool);
-      ASSERT_EQ(unpack(read_back(run.blocks[0], scratch, pool), pool).view(), records);
+      const Block block{.size = 5000 + round, .bytes = pool.allocate(records.size())};
+      records.copy(block.bytes.data(), records.size());
+      BlockList run(scratch);
+      run.append(std::vector(100, block));
+      run.evict(pool);
+      ASSERT_EQ(unpack(read_back(run[round], scratch, pool), pool).view(), records);
     }
   });
 }

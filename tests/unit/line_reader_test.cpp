@@ -48,7 +48,7 @@ class LineReaderTest : public ::testing::Test, TaskMemory {
     return read(segments);
   }
 
-  InputFile file_of(const std::string& content) { return list_input({dir_.write("f", content)}).at(0); }
+  InputFile file_of(const std::string& content) { return list_input({dir_.write("f", content)})[0]; }
 
  private:
   Buffer allocate(std::size_t size) override { return pool_.allocate(size); }

@@ -150,14 +150,14 @@ TEST_F(SchedulerTest, ALinkThatStaysCutCostsOneOfItsWorkers) {
 }
 
 TEST_F(SchedulerTest, AFullScratchDiskFailsTheJobOnlyOnTheLastWorker) {
-  fail(maps[0], Failure::Kind::scratch);
+  fail(maps[0], Failure::Kind::storage);
   EXPECT_THAT(take<Start>(), IsEmpty());
   succeed(maps[1]);
   const Start retry = take<Start>().at(0);
   EXPECT_EQ(retry.worker, maps[1].worker);
-  fail(retry, Failure::Kind::scratch);
+  fail(retry, Failure::Kind::storage);
   for (const Time time : {Time(0), Time(3000)}) scheduler.tick(time);
-  EXPECT_THAT(scheduler.failure().value().message, HasSubstr("the last worker with scratch space"));
+  EXPECT_THAT(scheduler.failure().value().message, HasSubstr("no other worker is left to try"));
 }
 
 TEST(Datasets, EachPartHasTwoCopiesAndIsLostOnlyWithBoth) {
@@ -208,16 +208,28 @@ TEST(Simulation, AllSchedulesOfAJobAgreeOnEveryChoice) {
   EXPECT_GT(all.get(Builtin::BROADCAST_JOINS), 1000);
 }
 
-TEST(Splits, ManySmallFilesShareATask) {
-  EXPECT_EQ(make_splits(std::vector(20'000, file_of(500)), 4, {}).size(), 4);
-  EXPECT_EQ(make_splits(std::vector(20, file_of(500)), 4, {}).size(), 1);
+InputList copies_of(const InputFile& file, std::size_t count = 1) {
+  InputList files;
+  while (files.size() < count) files.push_back(file);
+  return files;
+}
+
+TEST(Splits, ManySmallFilesShareATaskThatCanHoldTheirNames) {
+  EXPECT_EQ(make_splits(copies_of(file_of(500), 4000), 4, {}).size(), 4);
+  EXPECT_EQ(make_splits(copies_of(file_of(500), 20), 4, {}).size(), 1);
+  EXPECT_LT(make_splits(copies_of(file_of(500), 100'000), 4, {})[0].size(), 2000);
 }
 
 TEST(Splits, ALargeFileIsCutEvenlyUnlessItIsCompressed) {
-  const std::vector<Split> splits = make_splits({file_of(90'000'000)}, 3, {});
+  const SplitList splits = make_splits(copies_of(file_of(90'000'000)), 3, {});
   ASSERT_EQ(splits.size(), 3);
   EXPECT_NEAR(static_cast<double>(splits[2].at(0).start), 60e6, 1e4);
-  EXPECT_EQ(make_splits({file_of(90'000'000, Compression::gzip)}, 3, {}).size(), 1);
+  EXPECT_EQ(make_splits(copies_of(file_of(90'000'000, Compression::gzip)), 3, {}).size(), 1);
+}
+
+TEST(Splits, ASizeThatMakesTooManyIsRefused) {
+  EXPECT_THROW(make_splits(copies_of(file_of(300'000'000)), 2, 128), UsageError);
+  EXPECT_THROW(split_as_hadoop(copies_of(file_of(300'000'000)), {}, 128), UsageError);
 }
 
 }  // namespace

@@ -130,7 +130,7 @@ RankRange range_of(const std::vector<std::vector<Rows>>& runs, std::size_t first
 Rows rows_in(const RankRange& range, const std::vector<std::vector<Rows>>& runs) {
   Rows rows;
   for (const RunSlice& slice : range.slices) {
-    for (std::uint32_t i = slice.first; i < slice.end; ++i)
+    for (std::uint64_t i = slice.first; i < slice.end; ++i)
       rows.insert(rows.end(), runs[slice.run.sequence][i].begin(), runs[slice.run.sequence][i].end());
   }
   return stably_sorted(rows);

@@ -1,11 +1,13 @@
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
-#include <boost/filesystem/path.hpp>
+#include <boost/filesystem/operations.hpp>
 #include <fmt/format.h>
 
 #include "options/option_adders.hpp"
+#include "process/console.hpp"
 #include "streaming/properties.hpp"
 #include "streaming/streaming.hpp"
+#include "task/failure.hpp"
 
 namespace mr::streaming {
 namespace {
@@ -100,10 +102,10 @@ class ArgumentReader {
       define(option_ == "-D" || option_ == "-jobconf" ? take() : option_.substr(2));
     } else if (option_ == "-conf" || option_ == "-additionalconfspec") {
       load_properties(spec_.properties, local_paths(take()));
-    } else if (option_ == "-files" || option_ == "-cacheFile") {
-      files_.push_back(local_paths(take()));
-    } else if (option_ == "-archives" || option_ == "-cacheArchive") {
-      archives_.push_back(local_paths(take()));
+    } else if (option_ == "-files" || option_ == "-archives") {
+      (option_ == "-files" ? files_ : archives_).push_back(local_paths(take()));
+    } else if (option_ == "-cacheFile" || option_ == "-cacheArchive") {
+      std::ranges::move(take_paths(), std::back_inserter(option_ == "-cacheFile" ? files_ : archives_));
     } else if (option_ == "-file") {
       for (const std::string& path : take_paths()) files_.push_back(shipped_.emplace_back(path));
     } else if (option_ == "-cmdenv") {
@@ -152,8 +154,14 @@ class ArgumentReader {
 
   void use_shipped_name(std::string& command) const {
     for (const std::string& path : shipped_) {
-      if (command == path || command.starts_with(path + " "))
-        command.replace(0, path.size(), boost::filesystem::path(path).filename().string());
+      const std::size_t length = command.starts_with(path + " ") || command == path
+                                     ? path.size()
+                                     : std::min(command.find(' '), command.size());
+      const std::string program = command.substr(0, length);
+      boost::system::error_code absent;
+      if (program == path ||
+          (program.find('/') != std::string::npos && boost::filesystem::equivalent(program, path, absent)))
+        command.replace(0, length, boost::filesystem::path(path).filename().string());
     }
   }
 
@@ -176,7 +184,8 @@ Invocation parse_arguments(std::span<const char* const> arguments) { return Argu
 int run(std::span<const char* const> arguments) try {
   const Invocation call = parse_arguments(arguments);
   if (!call.ignored.empty() && !call.options.quiet)
-    fmt::print(stderr, "Note: without a JVM or YARN, these have no effect: {}.\n", fmt::join(call.ignored, ", "));
+    detail::report(
+        fmt::format("Note: without a JVM or YARN, these have no effect: {}.\n", fmt::join(call.ignored, ", ")));
   Options options = call.options;
   if (const auto name = call.spec.properties.find("mapreduce.job.name");
       name != call.spec.properties.end() && options.name.empty())
@@ -188,7 +197,8 @@ int run(std::span<const char* const> arguments) try {
 } catch (const std::exception& error) {
   constexpr int kBadPath = 5;
   const bool is_of_usage = dynamic_cast<const UsageError*>(&error) != nullptr;
-  fmt::print(stderr, "mr streaming: {}\n{}", error.what(), is_of_usage ? "See mr streaming -help.\n" : "");
+  detail::report(fmt::format("mr streaming: {}\n{}", detail::current_failure().message,
+                             is_of_usage ? "See mr streaming -help.\n" : ""));
   return dynamic_cast<const PathError*>(&error) != nullptr ? kBadPath : 1;
 }
 

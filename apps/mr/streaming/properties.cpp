@@ -63,12 +63,13 @@ bool is_supported(const std::string& name) {
 bool only_tunes(const std::string& name) {
   static const RE2 tuning(
       R"((yarn|dfs|hadoop|ipc|tez)\..*|fs\.(trash|permissions|s3a\.(connection|threads|attempts|retry|multipart|fast|buffer|block|readahead|committer))\..*|io\.(sort\..*|file\.buffer\.size|compression\.codecs|seqfile\..*))"
-      R"(|stream\.(minRecWrittenToEnableSkip_|joindelay\.milli|tmpdir))"
+      R"(|stream\.(minRecWrittenToEnableSkip_|joindelay\.milli|tmpdir|jobconf\.truncate\.limit))"
       R"(|mapred(uce)?\.(.*\.)?(java\.opts|memory(\.mb)?|vcores|ulimit|log\.level|speculative(\..*)?|max\.?attempts)"
       R"(|queue\.?name|priority|pool(\.name)?|tags|acl-.*|jvm\..*|ubertask\..*|slowstart\..*|shuffle\..*|io\.sort\..*)"
-      R"(|sort\.spill\.percent|merge\..*|buffer\.percent|running\..*\.limit|counters\.(max|limit)|framework\.name)"
+      R"(|sort\.spill\.percent|merge\..*|buffer\.percent|running\..*\.limit|counters\..*(max|limit)|framework\.name)"
       R"(|split\.(maxsize|metainfo\.maxsize)|max\.split\.size|node-label-expression|classpath.*|create\.symlink)"
       R"(|fileoutputcommitter\.algorithm\.version|failures\.(max)?percent|profile(\..*)?|job\.tracker)"
+      R"(|(local|temp|tmp|system|staging)[.-]dir|parallel\.?copies|userlog\..*|end\.?-?notification\..*|submit\.(file\.)?replication)"
       R"(|map\.output\.compress(ion)?(\.codec)?|compress\.map\.output))"
       R"(|mapred(uce)?\.(jobhistory|jobtracker|tasktracker|cluster|client|admin)\..*)");
   return RE2::FullMatch(name, tuning);
@@ -77,6 +78,8 @@ bool only_tunes(const std::string& name) {
 /// True where a setting that libmr lacks only says what it does anyway.
 bool is_default(const std::string& name, const std::string& value) {
   if (name == "fs.defaultFS" || name == "fs.default.name") return value == "local" || value.starts_with("file:");
+  if (name == "mapreduce.fileoutputcommitter.marksuccessfuljobs")
+    return boost::to_lower_copy(boost::trim_copy(value)) == "true";
   static const RE2 class_of_records(R"(mapred(uce)?\.(job\.|map\.?)?output\.(key|value)\.class)");
   return RE2::FullMatch(name, class_of_records) && hadoop_class(value) == "Text";
 }

@@ -99,7 +99,7 @@ std::span<const std::string_view> CsvReader::split() {
 
 CsvCell CsvReader::cell_of(std::size_t field) const {
   const std::size_t column = layout_.columns[field];
-  return column < splitter_.count ? splitter_.cells()[column] : CsvCell{{piece.text, 0}};
+  return column < splitter_.count ? splitter_.cells()[column] : CsvCell{{piece.text, piece.text}};
 }
 
 std::string_view CsvReader::text_of(std::size_t field) {

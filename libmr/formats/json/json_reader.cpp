@@ -1,12 +1,14 @@
 #include "formats/json/json_reader.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 #include <mr/error.hpp>
 
 #include <algorithm>
 #include <forward_list>
 
 #include "encoding/random_token.hpp"
+#include "formats/json/long_lines.hpp"
 #include "formats/json/member_finder.hpp"
 #include "formats/json/stand_ins.hpp"
 
@@ -19,14 +21,20 @@ static_assert(simdjson::SIMDJSON_PADDING <= kPadding);
 
 class JsonReader final : public JsonSource {
  public:
-  JsonReader(BatchSource<std::string_view>& lines, const std::vector<std::string>& fields, Findings& findings)
-      : lines_(lines), findings_(findings), members_(fields), values_(fields.size()) {
+  JsonReader(BatchSource<std::string_view>& lines, const std::vector<std::string>& fields, Findings& findings,
+             TaskMemory& memory)
+      : lines_(lines),
+        findings_(findings),
+        members_(fields),
+        long_lines_(memory, members_.may_enter_arrays()),
+        values_(fields.size()) {
     for (const std::string& name : fields) fields_.push_back({name, name.empty()});
   }
 
   std::span<const std::string_view> next_batch() override {
-    const std::span<const std::string_view> lines = lines_.next_batch();
     kept_text_.clear();
+    if (long_lines_.is_open()) forget_long_line();
+    const std::span<const std::string_view> lines = lines_.next_batch();
     current_input = {};
     next_object_ = 0;
     // A batch that needed stand-ins is mostly followed by another.
@@ -79,7 +87,17 @@ class JsonReader final : public JsonSource {
     }
   }
 
+  void forget_long_line() {
+    long_lines_.clear();
+    rewritten_.clear();
+    children_.clear();
+    lone_parser_ = dom::parser();
+    malloc_trim(0);
+  }
+
   dom::element parse_alone(std::string_view line, StandIns::Numbers numbers) {
+    // Such a line is a batch by itself.
+    if (line.size() > LongLines::kLong) line = long_lines_.shortened(line);
     dom::element root;
     has_stand_ins_ = numbers == StandIns::Numbers::all ||
                      lone_parser_.parse(line.data(), line.size(), false).get(root) != simdjson::SUCCESS;
@@ -178,6 +196,15 @@ class JsonReader final : public JsonSource {
 
   [[gnu::noinline]] void convert_children(dom::element from, JsonValue& to) {
     std::vector<JsonValue>& children = children_.emplace_front();
+    if (long_lines_.is_open()) [[unlikely]] {
+      const auto count = [](auto container) {
+        return static_cast<std::size_t>(std::distance(container.begin(), container.end()));
+      };
+      const std::size_t size =
+          from.is_array() ? count(from.get_array().value_unsafe()) : count(from.get_object().value_unsafe());
+      long_lines_.charge((size + 1) * sizeof(JsonValue));
+      children.reserve(size);
+    }
     to.kind = from.is_array() ? JsonValue::Kind::array : JsonValue::Kind::object;
     if (from.is_array()) {
       const dom::array array = from.get_array().value_unsafe();
@@ -197,9 +224,16 @@ class JsonReader final : public JsonSource {
   // NOLINTEND(misc-no-recursion)
 
   /// Of a line that was parsed alone, the parser's own copy lasts only until the next.
+  [[gnu::noinline]] void keep_text(JsonValue& value) {
+    if (long_lines_.is_open()) return long_lines_.restore(value);
+    value.text = kept_text_.emplace_front(value.text);
+  }
+
   [[gnu::always_inline]] void convert_text(std::string_view text, JsonValue& to) {
     to.kind = JsonValue::Kind::text;
-    to.text = is_alone_ ? kept_text_.emplace_front(text) : text;
+    to.text = text;
+    if (is_alone_) [[unlikely]]
+      keep_text(to);
     if (has_stand_ins_) [[unlikely]]
       stand_ins_.restore(to);
   }
@@ -209,6 +243,7 @@ class JsonReader final : public JsonSource {
   std::vector<Field> fields_;
   MemberFinder members_;
   const StandIns stand_ins_;
+  LongLines long_lines_;
 
   // Of the batch.
   TextBuffer joined_;
@@ -232,8 +267,9 @@ class JsonReader final : public JsonSource {
 }  // namespace
 
 std::unique_ptr<JsonSource> make_json_source(BatchSource<std::string_view>& lines,
-                                             const std::vector<std::string>& fields, Findings& findings) {
-  return std::make_unique<JsonReader>(lines, fields, findings);
+                                             const std::vector<std::string>& fields, Findings& findings,
+                                             TaskMemory& memory) {
+  return std::make_unique<JsonReader>(lines, fields, findings, memory);
 }
 
 }  // namespace mr::detail

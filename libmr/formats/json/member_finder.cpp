@@ -34,6 +34,15 @@ MemberFinder::MemberFinder(const std::vector<std::string>& names) {
   }
 }
 
+bool MemberFinder::may_enter_arrays() const {
+  return std::ranges::any_of(paths_, [](const Path& path) {
+    return std::ranges::any_of(path.steps, [](const std::string& step) {
+      std::size_t index = 0;
+      return parse_with_library(step, index);
+    });
+  });
+}
+
 const MemberFinder::Element* MemberFinder::follow(Element from, const std::vector<std::string>& steps) const {
   for (const std::string& step : steps) {
     bool is_found = false;

@@ -36,6 +36,9 @@ class MemberFinder {
     }
   }
 
+  /// True if a step of a path is a number.
+  [[nodiscard]] bool may_enter_arrays() const;
+
   /// In the last object. Null if it has none; otherwise valid until the next call.
   [[nodiscard]] const Element* find(std::size_t name) const {
     const Path& path = paths_[name];

@@ -8,27 +8,9 @@ namespace {
 /// simdjson's limit is a little higher.
 constexpr std::size_t kDeepestNesting = 1000;
 
-bool is_json_number(std::string_view token) {
-  const auto take = [&token](std::string_view characters) {
-    const bool is_there = !token.empty() && characters.find(token.front()) != std::string_view::npos;
-    if (is_there) token.remove_prefix(1);
-    return is_there;
-  };
-  const auto take_digits = [&token] {
-    const std::size_t before = token.size();
-    while (!token.empty() && token.front() >= '0' && token.front() <= '9') token.remove_prefix(1);
-    return token.size() != before;
-  };
-  take("-");
-  if ((!take("0") && !take_digits()) || (take(".") && !take_digits())) return false;
-  if (!take("eE")) return token.empty();
-  take("+-");
-  return take_digits() && token.empty();
-}
-
 bool needs_stand_in(std::string_view token, StandIns::Numbers numbers) {
   constexpr std::size_t kDigitsThatFit = 18;
-  if (token == "NaN" || token == "Infinity" || token == "-Infinity") return true;
+  if (is_python_number(token)) return true;
   if (!is_json_number(token)) return false;
   if (numbers == StandIns::Numbers::all) return true;
   if (token.size() <= kDigitsThatFit && token.find_first_of("eE") == std::string_view::npos) return false;
@@ -86,6 +68,28 @@ bool is_in_bare_token(char c) {
 }
 
 }  // namespace
+
+bool is_json_number(std::string_view token) {
+  const auto take = [&token](std::string_view characters) {
+    const bool is_there = !token.empty() && characters.find(token.front()) != std::string_view::npos;
+    if (is_there) token.remove_prefix(1);
+    return is_there;
+  };
+  const auto take_digits = [&token] {
+    const std::size_t before = token.size();
+    while (!token.empty() && token.front() >= '0' && token.front() <= '9') token.remove_prefix(1);
+    return token.size() != before;
+  };
+  take("-");
+  if ((!take("0") && !take_digits()) || (take(".") && !take_digits())) return false;
+  if (!take("eE")) return token.empty();
+  take("+-");
+  return take_digits() && token.empty();
+}
+
+bool is_python_number(std::string_view token) { return token == "NaN" || token == "Infinity" || token == "-Infinity"; }
+
+std::size_t end_of_json_string(std::string_view line, std::size_t quote) { return string_at(line, quote).end; }
 
 StandIns::StandIns() : mark_(fmt::format("{:08x}{:08x}", random_bits(), random_bits())) {}
 

@@ -4,6 +4,11 @@
 
 namespace mr::detail {
 
+bool is_json_number(std::string_view token);
+bool is_python_number(std::string_view token);
+/// Past its closing quote, or npos if it has none.
+std::size_t end_of_json_string(std::string_view line, std::size_t quote);
+
 /// simdjson refuses a whole line for one value that it cannot hold: a number past 64 bits or a double's range, Python's
 /// NaN and Infinity, half of a surrogate pair, or very deep nesting. This puts a string in the place of each, under a
 /// mark that no file can know, so that such a value matters only if it is read.

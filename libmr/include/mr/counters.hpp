@@ -75,7 +75,7 @@ class Counters {
   using Group = std::map<std::string, std::int64_t, std::less<>>;
   using Groups = std::map<std::string, Group, std::less<>>;
 
-  /// The most counters that a job may have.
+  /// The most counters that a job may have, beside the built-in ones.
   static constexpr std::size_t kLimit = 1'000'000;
 
   /// Zero for a counter that nothing counted.
@@ -101,6 +101,7 @@ class Counters {
  private:
   Groups groups_;
   std::size_t size_ = 0;
+  std::size_t own_size_ = 0;  ///< Without the built-in ones.
 };
 
 }  // namespace mr

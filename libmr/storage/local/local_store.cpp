@@ -1,7 +1,6 @@
 #include <boost/filesystem/directory.hpp>
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <glob.h>
 #include <unistd.h>
 
 #include "storage/local/staged_directory.hpp"
@@ -72,32 +71,18 @@ class LocalStore final : public Store {
     return local_entry(path);
   }
 
-  [[nodiscard]] std::vector<StoreEntry> list(const std::string& directory) const override {
-    std::vector<StoreEntry> entries;
+  void list(const std::string& directory, const NameFilter& filter, const VisitEntry& visit) const override {
     boost::system::error_code error;
-    for (boost::filesystem::directory_iterator entry(directory, error), end; !error && entry != end;
-         entry.increment(error)) {
-      if (!is_hidden(entry->path().string())) entries.push_back(local_entry(entry->path().string()));
+    boost::filesystem::directory_iterator entry(directory.empty() ? "." : directory, error);
+    if (error.value() == ENOENT || error.value() == ENOTDIR) return;
+    const std::string start = directory.empty() || directory.ends_with('/') ? directory : directory + "/";
+    for (; !error && entry != boost::filesystem::directory_iterator(); entry.increment(error)) {
+      const std::string name = entry->path().filename().string();
+      boost::system::error_code dangling;
+      if (filter.takes(name) && (!filter.takes_only_directories || is_directory(entry->status(dangling))))
+        visit(local_entry(start + name));
     }
     if (error) throw Error(fmt::format("{}: cannot list the input: {}.", directory, error.message()));
-    return entries;
-  }
-
-  [[nodiscard]] std::vector<StoreEntry> glob(const std::string& pattern) const override {
-    glob_t found{};
-    const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, globfree);
-    const auto stop_unless_absent = [](const char* /*path*/, int error) {
-      return error == ENOENT || error == ENOTDIR ? 0 : 1;
-    };
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): only with GLOB_TILDE
-    const int status = ::glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, stop_unless_absent, &found);
-    if (status != 0 && status != GLOB_NOMATCH)
-      throw Error(fmt::format("{}: a directory on the way cannot be listed.", pattern));
-    std::vector<StoreEntry> entries;
-    for (const char* path : std::span(found.gl_pathv, found.gl_pathc)) {
-      if (!is_hidden(path)) entries.push_back(local_entry(path));
-    }
-    return entries;
   }
 
   [[nodiscard]] std::unique_ptr<FileReader> open(const InputFile& input, Pulse& pulse,
@@ -108,7 +93,7 @@ class LocalStore final : public Store {
     return std::make_unique<LocalNewFile>(file);
   }
   [[nodiscard]] std::unique_ptr<StagedOutput> stage(const std::string& directory, IfExists if_exists,
-                                                    const std::vector<std::vector<InputFile>>& inputs) const override {
+                                                    const JobInputs& inputs) const override {
     return std::make_unique<StagedDirectory>(directory, if_exists, inputs);
   }
 };

@@ -28,8 +28,7 @@ int rename_with(unsigned flag, const fs::path& from, const fs::path& to) {
 
 }  // namespace
 
-StagedDirectory::StagedDirectory(std::string directory, IfExists if_exists,
-                                 const std::vector<std::vector<InputFile>>& inputs)
+StagedDirectory::StagedDirectory(std::string directory, IfExists if_exists, const JobInputs& inputs)
     : name_(std::move(directory)), if_exists_(if_exists) {
   if (name_.empty()) throw UsageError("the output path is empty.");
   target_ = resolved(name_);
@@ -57,17 +56,25 @@ StagedDirectory::~StagedDirectory() {
 bool StagedDirectory::check_replaceable() const {
   const fs::file_status status = fs::symlink_status(target_);
   if (!fs::exists(status)) return false;
-  check_may_replace(name_, if_exists_, [&]() -> std::optional<std::vector<std::string>> {
-    if (!fs::is_directory(status)) return std::nullopt;
-    std::vector<std::string> files;
+  check_may_replace(name_, if_exists_, [&](const VisitName& visit) {
+    if (!fs::is_directory(status)) return false;
+    check_can_be_moved();
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(target_)) {
       const bool is_directory = fs::is_directory(entry.symlink_status());
       if (!is_directory || fs::is_empty(entry.path()))
-        files.push_back(entry.path().lexically_relative(target_).string() + (is_directory ? "/" : ""));
+        visit(entry.path().string().substr(target_.size() + 1) + (is_directory ? "/" : ""));
     }
-    return files;
+    return true;
   });
   return true;
+}
+
+void StagedDirectory::check_can_be_moved() const {
+  struct statx status {};
+  if (statx(AT_FDCWD, target_.c_str(), 0, 0, &status) == 0 && (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0)
+    throw Error(
+        fmt::format("{}: this is a mount point, which cannot be replaced.\nName a directory within it.", name_));
+  if (faccessat(AT_FDCWD, target_.c_str(), W_OK, AT_EACCESS) != 0) fail_io(name_, "replace the output");
 }
 
 void StagedDirectory::commit(const std::string& file, const std::string& part) {

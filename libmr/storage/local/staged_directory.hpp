@@ -10,7 +10,7 @@ namespace mr::detail {
 /// An output in the file system, which appears whole.
 class StagedDirectory final : public StagedOutput {
  public:
-  StagedDirectory(std::string directory, IfExists if_exists, const std::vector<std::vector<InputFile>>& inputs);
+  StagedDirectory(std::string directory, IfExists if_exists, const JobInputs& inputs);
   ~StagedDirectory() override;
 
   [[nodiscard]] std::string target() const override { return target_.string(); }
@@ -26,6 +26,7 @@ class StagedDirectory final : public StagedOutput {
  private:
   /// False if there is nothing to replace.
   [[nodiscard]] bool check_replaceable() const;
+  void check_can_be_moved() const;
   [[nodiscard]] boost::filesystem::path parts() const { return area_->path() / "parts"; }
 
   std::string name_;

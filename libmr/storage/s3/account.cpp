@@ -1,7 +1,7 @@
 #include "storage/s3/account.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/trim.hpp>
-#include <boost/property_tree/ini_parser.hpp>
 #include <fmt/core.h>
 #include <re2/re2.h>
 
@@ -9,11 +9,10 @@
 
 #include "process/environment.hpp"
 #include "storage/file.hpp"
+#include "storage/s3/profile.hpp"
 
 namespace mr::detail::s3 {
 namespace {
-
-using Ini = boost::property_tree::ptree;
 
 struct Known {
   std::mutex mutex;
@@ -26,45 +25,43 @@ Known& known() {
   return instance;
 }
 
-/// Empty if there is no such file or section.
-Ini section_of(const char* path_variable, const std::string& usual_name, const std::string& section) {
-  const std::string path = variable(path_variable).value_or(variable("HOME").value_or("") + "/.aws/" + usual_name);
-  std::ifstream in(path);
-  Ini file;
-  try {
-    if (in) boost::property_tree::read_ini(in, file);
-  } catch (const boost::property_tree::ini_parser_error& error) {
-    throw PlacedError(fmt::format("{}:{}: {}.", path, error.line(), error.message()));
-  }
-  const auto found = file.find(section);
-  return found == file.not_found() ? Ini() : found->second;
-}
-
 Account read_account() {
-  const std::string profile = variable("AWS_PROFILE").value_or("default");
-  const Ini config = section_of("AWS_CONFIG_FILE", "config", profile == "default" ? profile : "profile " + profile);
-  const auto setting = [&](const char* first, const char* second, const char* in_config, const char* otherwise) {
-    return variable(first).value_or(variable(second).value_or(config.get(in_config, otherwise)));
+  const Profile profile = read_profile();
+  // The first of these variables and settings that has a value.
+  const auto first_of = [&](std::initializer_list<const char*> names) -> std::string {
+    for (const char* name : names) {
+      const auto setting = profile.settings.find(name);
+      if (setting != profile.settings.end() && !setting->second.empty()) return setting->second;
+      if (const auto value = std::string_view(name).starts_with("AWS_") ? variable(name) : std::nullopt) return *value;
+    }
+    return {};
   };
-  Account account{boost::trim_right_copy_if(setting("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "endpoint_url", ""),
-                                            boost::is_any_of("/")),
-                  setting("AWS_REGION", "AWS_DEFAULT_REGION", "region", "us-east-1"),
-                  variable("AWS_ACCESS_KEY_ID").value_or(""),
-                  variable("AWS_SECRET_ACCESS_KEY").value_or(""),
-                  variable("AWS_SESSION_TOKEN").value_or(""),
-                  variable("AWS_CA_BUNDLE").value_or(config.get("ca_bundle", ""))};
-  if (account.key_id.empty()) {
-    const Ini saved = section_of("AWS_SHARED_CREDENTIALS_FILE", "credentials", profile);
-    const Ini& keys = saved.empty() ? config : saved;
-    account.key_id = keys.get("aws_access_key_id", "");
-    account.secret = keys.get("aws_secret_access_key", "");
-    account.session_token = keys.get("aws_session_token", "");
+  const auto is_on = [&](std::initializer_list<const char*> names) { return boost::iequals(first_of(names), "true"); };
+  const bool has_keys_in_variables = variable("AWS_ACCESS_KEY_ID").has_value();
+  Account account{first_of({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "services.s3.endpoint_url", "s3.endpoint_url",
+                            "s3api.endpoint_url", "endpoint_url"}),
+                  first_of({"AWS_REGION", "AWS_DEFAULT_REGION", "region"}),
+                  first_of({"AWS_ACCESS_KEY_ID", "aws_access_key_id"}),
+                  first_of({has_keys_in_variables ? "AWS_SECRET_ACCESS_KEY" : "aws_secret_access_key"}),
+                  first_of({has_keys_in_variables ? "AWS_SESSION_TOKEN" : "aws_session_token"}),
+                  first_of({"AWS_CA_BUNDLE", "ca_bundle"})};
+  boost::trim_right_if(account.endpoint, boost::is_any_of("/"));
+  if (account.region.empty()) account.region = "us-east-1";
+  const std::string style = first_of({"s3.addressing_style"});
+  account.has_bucket_in_host = style == "virtual";
+  if (account.endpoint.empty() || is_on({"AWS_IGNORE_CONFIGURED_ENDPOINT_URLS", "ignore_configured_endpoint_urls"})) {
+    account.endpoint = fmt::format(
+        "https://s3{}{}.{}.amazonaws.com{}", is_on({"AWS_USE_FIPS_ENDPOINT", "use_fips_endpoint"}) ? "-fips" : "",
+        is_on({"AWS_USE_DUALSTACK_ENDPOINT", "s3.use_dualstack_endpoint", "use_dualstack_endpoint"}) ? ".dualstack"
+                                                                                                     : "",
+        account.region, account.region.starts_with("cn-") ? ".cn" : "");
+    account.has_bucket_in_host = style != "path";
   }
   if (account.key_id.empty() || account.secret.empty()) {
     throw PlacedError(
         fmt::format("there are no credentials for S3.\nSet AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or "
                     "put them in ~/.aws/credentials under [{}].",
-                    profile));
+                    profile.name));
   }
   static const RE2& form = *new RE2(R"((https?://[\w.:\[\]-]+(/[\w./~-]*)?)? [\w-]+ [!-~]+ [!-~]*)");
   if (!RE2::FullMatch(

@@ -7,12 +7,13 @@ namespace mr::detail::s3 {
 
 /// Where requests go, and who signs them. No part of it but the endpoint is ever shown or stored.
 struct Account {
-  std::string endpoint;  ///< Empty for AWS's own.
+  std::string endpoint;
   std::string region;
   std::string key_id;
   std::string secret;
   std::string session_token;
   std::string ca_bundle;
+  bool has_bucket_in_host = false;  ///< Where its name allows that, and otherwise in the path.
 };
 
 /// The driver's, in a worker that was given it. Otherwise it is read anew from AWS's variables and files. Throws Error

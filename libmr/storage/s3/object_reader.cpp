@@ -17,7 +17,7 @@ ObjectReader::ObjectReader(const InputFile& input, Pulse& pulse, ReadAhead ahead
       pulse_(pulse),
       memory_(ahead.memory),
       until_(ahead.until + kPastTheEnd),
-      largest_range_(std::bit_floor(std::clamp<std::size_t>(ahead.bytes / kRangesAtOnce, 1 << 20, 32 << 20))) {}
+      largest_range_(std::bit_floor(std::clamp<std::size_t>(ahead.bytes / kRangesAtOnce, kFirstRange, 32 << 20))) {}
 
 Buffer ObjectReader::allocate(std::size_t size) const {
   if (memory_ != nullptr) return memory_->allocate(size);
@@ -32,7 +32,7 @@ void ObjectReader::request_more() {
     // A server reads whole blocks, so ranges end on round numbers.
     const std::uint64_t wanted = next_ == first_  ? kFirstRange
                                  : next_ < until_ ? std::min(largest_range_ - next_ % largest_range_, until_ - next_)
-                                                  : 4 * kFirstRange;
+                                                  : std::min(4 * kFirstRange, largest_range_);
     const std::uint64_t start = std::exchange(next_, std::min(next_ + wanted, input_.version.size));
     Range& range = ranges_.emplace_back(Range{start, next_, allocate(next_ - start), {}});
     range.arrival = std::async(std::launch::async, [this, &range] {

@@ -1,9 +1,11 @@
 #include "storage/s3/object_writer.hpp"
 
-#include <boost/algorithm/string/split.hpp>
-#include <fmt/format.h>
+#include <boost/align/align_up.hpp>
 
+#include "encoding/random_token.hpp"
 #include "storage/s3/object_reader.hpp"
+#include "storage/s3/workspace.hpp"
+#include "storage/scratch_access.hpp"
 
 namespace mr::detail::s3 {
 namespace {
@@ -14,12 +16,17 @@ std::string destination_of(const NewFileSpec& file) {
                             : file.path.substr(0, file.path.rfind(kWorkspacePrefix)) + *file.part;
 }
 
-/// One part is on its way while the next is filled.
+std::uint64_t part_size_for(std::uint64_t expected_bytes) {
+  constexpr std::uint64_t kMiB = 1 << 20;
+  return std::clamp(boost::alignment::align_up(expected_bytes / kMostParts, kMiB), 16 * kMiB, 5120 * kMiB);
+}
+
+/// One part is on its way while the next is filled. Both lie in scratch space.
 class ObjectWriter final : public NewFile {
  public:
   ObjectWriter(const NewFileSpec& file, Pulse& pulse)
       : file_(file), pulse_(pulse), request_(std::async(std::launch::async, [this] {
-          upload_ = client_.begin_upload(destination_of(file_));
+          upload_ = client_.begin_upload(destination_of(file_), file_.part ? new_mark(file_.path) : random_token());
           if (file_.part) write_note(client_, file_.path, upload_);
         })) {}
 
@@ -37,16 +44,21 @@ class ObjectWriter final : public NewFile {
   }
 
   void append(std::string_view bytes) override {
-    // An upload has at most 10,000 parts, so they grow.
-    const std::size_t part_size = std::size_t{8} << 20 << parts_ / 1000;
-    if (filling_.append(bytes).size() >= part_size) send_part();
+    while (!bytes.empty()) {
+      const std::string_view piece = bytes.substr(0, part_size_ - filled_);
+      spool_.write(start_of_open_part() + filled_, piece);
+      bytes.remove_prefix(piece.size());
+      if ((filled_ += piece.size()) == part_size_) send_part();
+    }
   }
 
   void finish() override {
-    if (!filling_.empty() || parts_ == 0) send_part();
+    if (filled_ != 0 || parts_ == 0) send_part();
     await_request(request_, pulse_);
     request_ = std::async(std::launch::async, [this] {
-      file_.part ? write_note(client_, file_.path, upload_) : client_.complete(upload_, IfExists::refuse);
+      if (file_.part) return write_note(client_, file_.path, upload_);
+      if (client_.head(file_.path)) throw PlacedError(file_.path + ": this exists already.");
+      client_.complete(upload_);
     });
     await_request(request_, pulse_);
     is_finished_ = true;
@@ -56,13 +68,18 @@ class ObjectWriter final : public NewFile {
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::seconds kTimeToAbort{2};
 
+  [[nodiscard]] std::uint64_t start_of_open_part() const { return parts_ % 2 * part_size_; }
+
   void send_part() {
+    if (parts_ == kMostParts) {
+      throw PlacedError(
+          fmt::format("{}: a task cannot write more than {} GiB to one object.\nSpread the output over more tasks.",
+                      file_.name, kMostParts * part_size_ >> 30));
+    }
     await_request(request_, pulse_);
-    std::swap(filling_, sending_);
-    filling_.clear();
-    request_ = std::async(std::launch::async, [this, number = ++parts_] {
-      upload_.parts.push_back(client_.upload_part(upload_, number, sending_));
-    });
+    const Body part{{}, &spool_, start_of_open_part(), std::exchange(filled_, 0)};
+    ++parts_;
+    request_ = std::async(std::launch::async, [this, part] { client_.upload_part(upload_, part); });
   }
 
   const NewFileSpec file_;
@@ -70,27 +87,15 @@ class ObjectWriter final : public NewFile {
   std::atomic<bool> is_closed_ = false;
   const Client client_{[this] { return is_closed_.load(); }};
   Upload upload_;  ///< The request's, while there is one.
-  std::string filling_;
-  std::string sending_;
+  const std::uint64_t part_size_ = part_size_for(file_.expected_bytes);
+  const ScratchFile spool_{scratch_directory()};
+  std::uint64_t filled_ = 0;
   std::size_t parts_ = 0;
   bool is_finished_ = false;
   std::future<void> request_;
 };
 
 }  // namespace
-
-void write_note(const Client& client, const std::string& path, const Upload& upload) {
-  std::vector<std::string> fields{upload.path, upload.id, upload.mark};
-  fields.insert(fields.end(), upload.parts.begin(), upload.parts.end());
-  client.put(path, fmt::format("{}", fmt::join(fields, std::string_view("\0", 1))));
-}
-
-Upload read_note(const Client& client, const std::string& path) {
-  const std::string note = client.get(path);
-  std::vector<std::string> fields;
-  if (boost::split(fields, note, [](char c) { return c == 0; }).size() < 3) throw PlacedError(path + " is damaged.");
-  return {fields[0], fields[1], fields[2], {fields.begin() + 3, fields.end()}};
-}
 
 std::unique_ptr<NewFile> create_object(const NewFileSpec& file, Pulse& pulse) {
   pulse.check();

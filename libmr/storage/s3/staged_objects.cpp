@@ -2,146 +2,172 @@
 
 #include <fmt/core.h>
 
-#include <future>
-
-#include "encoding/random_token.hpp"
+#include "process/console.hpp"
+#include "process/owner.hpp"
 #include "storage/existing_output.hpp"
-#include "storage/s3/object_writer.hpp"
+#include "storage/s3/workspace.hpp"
 
 namespace mr::detail::s3 {
 namespace {
 
-/// A request spends its time waiting, so many are made at once. After a failure no more begin.
-template <class Items, class Use>
-void for_each_at_once(Items& items, Use use) {
-  constexpr std::size_t kThreads = 16;
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::future<void>> threads(std::min(kThreads, items.size()));
-  for (std::future<void>& thread : threads) {
-    thread = std::async(std::launch::async, [&] {
-      try {
-        for (std::size_t index = 0; (index = next++) < items.size();) use(items[index]);
-      } catch (...) {
-        next = items.size();
-        throw;
-      }
-    });
-  }
-  for (std::future<void>& thread : threads) thread.get();
+constexpr const char* kSignOfLife = "/alive";
+/// A driver may be suspended over a weekend.
+constexpr std::chrono::hours kWorkspaceTerm(7 * 24);
+
+/// One that holds something, so that the name cannot stand for a directory.
+bool is_object(const Client& client, const std::string& path) try {
+  const std::optional<ObjectFacts> object = client.head(path);
+  return object && object->version.size != 0;
+} catch (const Refusal&) {
+  // A policy for bucket/out/* does not cover bucket/out.
+  return false;
 }
 
 }  // namespace
 
-StagedObjects::StagedObjects(std::string directory, IfExists if_exists,
-                             const std::vector<std::vector<InputFile>>& inputs)
+StagedObjects::StagedObjects(std::string directory, IfExists if_exists, const JobInputs& inputs)
     : name_(std::move(directory)),
       if_exists_(if_exists),
-      workspace_(root_ + std::string(kWorkspacePrefix) + random_token()) {
+      workspace_(root_ + std::string(kWorkspacePrefix) + owned_name()),
+      life_(workspace_ + kSignOfLife, kWorkspaceTerm) {
+  CommitLock::settle(root_);
   if (!replaceable_files().empty())
     check_holds_no_input(name_, inputs, [this](const InputFile& input) { return input.name.starts_with(root_); });
   // Also shows, before any work, that the output can be written.
-  Client().put(workspace_ + "/begun" + std::string(kUnnamedSuffix), {});
+  life_.begin();
   guard_.emplace([this] { clean_up(); });
 }
 
-std::vector<std::string> StagedObjects::replaceable_files() const {
+StagedObjects::~StagedObjects() { clean_up(); }
+
+PagedList<std::string> StagedObjects::replaceable_files() const {
   const Client client;
-  const std::string workspaces = root_ + std::string(kWorkspacePrefix);
-  const auto files_among = [&](const std::vector<StoreEntry>& entries, bool takes_directories) {
-    std::vector<std::string> files;
-    for (const StoreEntry& entry : entries) {
-      if (entry.path != root_ && !entry.path.starts_with(workspaces) &&
-          (takes_directories || entry.kind == StoreEntry::Kind::file))
-        files.push_back(entry.path.substr(root_.size()));
-    }
-    return files;
-  };
-  constexpr int kFirstPage = 1000;
-  const bool has_files = !files_among(client.list(root_, Client::Depth::one_level, kFirstPage), true).empty();
-  const bool is_object = std::ranges::count(root_, '/') > 3 && client.head(target());
-  std::vector<std::string> files;
-  if (!has_files && !is_object) return files;
-  check_may_replace(name_, if_exists_, [&]() -> std::optional<std::vector<std::string>> {
-    if (is_object) return std::nullopt;
-    return files = files_among(client.list(root_, Client::Depth::all), false);
+  if (std::ranges::count(root_, '/') > 3 && is_object(client, target()))
+    check_may_replace(name_, if_exists_, [](const VisitName& /*visit*/) { return false; });
+  PagedList<std::string> files;
+  // A wrong name may hold millions of objects, and the first one settles it.
+  for_each_file_of_output(client, root_, [&](const std::string& file) {
+    check_may_replace_file(name_, if_exists_, file.substr(root_.size()));
+    files.push_back(file);
+  });
+  if (files.empty()) return files;
+  check_may_replace(name_, if_exists_, [&](const VisitName& visit) {
+    for (const std::string& file : files) visit(file.substr(root_.size()));
+    return true;
   });
   return files;
 }
 
 void StagedObjects::commit(const std::string& file, const std::string& part) {
-  if (!paths_.insert(root_ + part).second) throw Error(fmt::format("{}: two tasks wrote {}.", name_, part));
-  parts_.push_back({workspace_ + "/" + file, root_ + part});
+  parts_.push_back({root_ + part, workspace_ + "/" + file});
 }
 
-void StagedObjects::prepare(const Client& client, Part& part) const {
+StagedObjects::Part StagedObjects::prepared(const Client& client, Part part) const {
   part.upload = read_note(client, part.note);
-  if (part.upload.path == part.path) return;
-  const std::string unnamed = part.note + std::string(kUnnamedSuffix);
-  if (part.upload.path != unnamed)
+  if (part.upload.path == part.path) return part;
+  if (part.upload.path != part.note + std::string(kUnnamedSuffix))
     throw Error(fmt::format("{}: a task wrote {} in place of {}.", name_, part.upload.path, part.path));
-  client.complete(part.upload, IfExists::replace);
-  part.upload = client.begin_upload(part.path);
-  write_note(client, part.note, part.upload);
-  client.copy_into(part.upload, unnamed);
+  client.complete(part.upload);
+  return part;
 }
 
 void StagedObjects::seal() {
   const Client client;
-  for_each_at_once(parts_, [&](Part& part) { prepare(client, part); });
+  PagedList<Part> ready;
+  std::mutex mutex;
+  for_each_at_once(parts_, [&](const Part& part) {
+    const Part with_upload = prepared(client, part);
+    const std::scoped_lock lock(mutex);
+    ready.push_back(with_upload);
+  });
+  parts_ = std::move(ready);
+  parts_.sort([](const Part& a, const Part& b) { return a.path < b.path; });
+  for (std::size_t index = 1; index < parts_.size(); ++index) {
+    if (const std::string path = parts_[index].path; path == parts_[index - 1].path)
+      throw Error(fmt::format("{}: two tasks wrote {}.", name_, path.substr(root_.size())));
+  }
+  lock_.acquire();
   old_files_ = replaceable_files();
+  lock_.back_up(old_files_, workspace_);
+}
+
+bool StagedObjects::has_part(const std::string& path) const {
+  const std::size_t index =
+      parts_.partition_point(0, parts_.size(), [&](const Part& part) { return part.path < path; });
+  return index != parts_.size() && parts_[index].path == path;
 }
 
 void StagedObjects::publish() {
   const Client client;
-  if (!old_files_.empty()) client.remove(root_ + kSuccessMarker);
-  for_each_at_once(parts_, [&](Part& part) {
-    client.complete(part.upload, old_files_.empty() ? IfExists::refuse : IfExists::replace);
-    part.is_complete = true;
+  const std::string marker = root_ + kSuccessMarker;
+  state_ = State::replacing;
+  lock_.open_journal(workspace_);
+  lock_.check();
+  if (!old_files_.empty()) client.remove(marker);
+  for_each_at_once(parts_, [&](const Part& part) {
+    lock_.check();
+    part.upload.path == part.path ? client.complete(part.upload) : client.copy(part.upload.path, part.path);
   });
   for_each_at_once(old_files_, [&](const std::string& file) {
-    if (!paths_.contains(root_ + file)) client.remove(root_ + file);
+    lock_.check();
+    if (file != marker && !has_part(file)) client.remove(file);
   });
-  may_have_marker_ = true;
-  client.put(root_ + kSuccessMarker, {});
-  is_published_ = true;
-}
-
-/// What has taken the place of an old output stays, since that is gone.
-void StagedObjects::retract() noexcept try {
-  const Client client;
-  is_published_ = false;
-  if (may_have_marker_) client.remove(root_ + kSuccessMarker);
-  if (!old_files_.empty()) return;
+  // On AWS, an upload that was begun later or a deletion can win over one that was completed with success.
   for_each_at_once(parts_, [&](const Part& part) {
-    if (part.is_complete) client.remove(part.path);
+    const std::optional<ObjectFacts> object = client.head(part.path);
+    if (!object || object->mark != part.upload.mark || object->version.size != part.upload.size)
+      throw PlacedError(part.path +
+                        ": this is not what the job has uploaded.\nDoes something else write to this output?");
   });
-} catch (const std::exception&) {
-  // Without _SUCCESS, it is no output.
+  lock_.check();
+  state_ = State::marking;
+  client.put(marker, {});
+  state_ = State::published;
 }
 
-/// Once the output is there, the workspaces of jobs that were killed go too.
-void StagedObjects::clean_up() const noexcept try {
+void StagedObjects::retract() noexcept try {
+  const State reached = std::exchange(state_, state_ == State::staged ? State::staged : State::replacing);
+  if (reached == State::staged) return;
+  if (lock_.is_held()) {
+    if (reached != State::replacing) Client().remove(root_ + kSuccessMarker);
+    lock_.close_journal();
+  } else {
+    lock_.acquire();
+  }
+  state_ = State::staged;
+} catch (const std::exception& error) {
+  report(
+      fmt::format("Note: {} may be half written. The next job that reads or writes it puts back what was there. {}\n",
+                  name_, error.what()));
+}
+
+/// Removes the workspaces of jobs that were killed.
+void StagedObjects::sweep(const Client& client) const {
+  const std::string prefix = root_ + std::string(kWorkspacePrefix);
+  std::vector<std::string> others;
+  client.list(prefix, Client::Depth::one_level, [&](const StoreEntry& entry) {
+    if (entry.kind == StoreEntry::Kind::directory && entry.path != workspace_ + "/")
+      others.push_back(entry.path.substr(0, entry.path.size() - 1));
+  });
+  for (const std::string& other : others) {
+    const Owner owner = owner_of(other.substr(prefix.size()));
+    const std::optional<ObjectFacts> sign = client.head(other + kSignOfLife);
+    if (owner == Owner::gone || !sign || (owner != Owner::alive && sign->age > kWorkspaceTerm))
+      remove_workspace(client, other);
+  }
+}
+
+void StagedObjects::clean_up() noexcept try {
+  life_.stop_renewing();
   // After a failure, S3 itself may be what has failed.
-  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(is_published_ ? 600 : 30);
+  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(state_ == State::published ? 600 : 30);
   const Client client([end] { return std::chrono::steady_clock::now() > end; });
-  std::set<std::string_view> completed;
-  for (std::size_t i = 0; is_published_ && i < parts_.size(); ++i) completed.insert(parts_[i].note);
-  const std::string prefix = is_published_ ? root_ + std::string(kWorkspacePrefix) : workspace_ + "/";
-  const auto remove = [&](const StoreEntry& entry) {
-    try {
-      if (!entry.path.ends_with(kUnnamedSuffix) && !completed.contains(entry.path)) {
-        if (const Upload upload = read_note(client, entry.path); upload.path.starts_with(root_)) client.abort(upload);
-      }
-      client.remove(entry.path);
-    } catch (const Error&) {
-      // The others still go.
-    }
-  };
-  // Tasks that have not yet learned of the end may begin further uploads.
-  constexpr int kMostRounds = 5;
-  std::vector<StoreEntry> left;
-  for (int round = 0; round < kMostRounds && !(left = client.list(prefix, Client::Depth::all)).empty(); ++round)
-    for_each_at_once(left, remove);
+  if (state_ == State::published && lock_.is_held()) {
+    lock_.close_journal();
+    sweep(client);
+  }
+  lock_.release(client);
+  if (state_ != State::replacing) remove_workspace(client, workspace_);
 } catch (const std::exception&) {
   // The next job that publishes this output tries again.
 }

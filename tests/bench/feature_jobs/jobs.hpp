@@ -15,6 +15,7 @@ struct Event {
 Jobs aggregation_jobs();
 Jobs join_jobs();
 Jobs format_jobs();
+Jobs extreme_jobs();
 
 /// Five rounds in which each node takes the least label among its own and its neighbours'.
 void spread_labels(mr::Session& session);

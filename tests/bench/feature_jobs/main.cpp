@@ -6,6 +6,7 @@ void chosen_job(mr::Job& job) {
   Jobs jobs = aggregation_jobs();
   jobs.merge(join_jobs());
   jobs.merge(format_jobs());
+  jobs.merge(extreme_jobs());
   jobs.at(job.config().require("job"))(job);
 }
 

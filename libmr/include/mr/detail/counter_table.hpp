@@ -6,10 +6,14 @@
 
 namespace mr::detail {
 
+/// The counters that a worker's attempts have used so far, so that a job with too many fails early. Thread-safe.
+class CounterNames;
+std::shared_ptr<CounterNames> make_counter_names();
+
 /// One attempt's user counters: plain integers, found through an inline cache. Not thread-safe.
 class CounterTable {
  public:
-  CounterTable();
+  explicit CounterTable(CounterNames* of_job = nullptr);
   CounterTable(const CounterTable&) = delete;
   CounterTable& operator=(const CounterTable&) = delete;
   ~CounterTable();
@@ -38,6 +42,7 @@ class CounterTable {
 
   std::array<Cached, 256> cache_{};
   std::unique_ptr<Entries> entries_;
+  CounterNames* of_job_;
 };
 
 }  // namespace mr::detail

@@ -16,6 +16,7 @@ struct ExactSum {
   /// As the scale, it says that the mantissa holds flags for the infinities and NaNs that were added.
   static constexpr unsigned kNotFinite = (1U << kScaleBits) - 1;
 
+  // NOLINTBEGIN(misc-no-recursion): a normal value fits the scale that was chosen for it
   static ExactSum of(double value) {
     // So that values down to a millionth of the first need no new scale.
     constexpr unsigned kRoomBelow = 20;
@@ -43,6 +44,7 @@ struct ExactSum {
     *this = from_word(sum);
     return true;
   }
+  // NOLINTEND(misc-no-recursion)
   [[nodiscard]] bool merge(const ExactSum& other);
 
   [[nodiscard]] unsigned scale() const { return low & kNotFinite; }

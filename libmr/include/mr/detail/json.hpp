@@ -19,6 +19,7 @@ struct JsonValue {
     number_text,  ///< A number as it is written, or Python's NaN or Infinity.
     text,
     array,
+    long_array,  ///< Of numbers, bools and nulls. `text` has them, and there are no children.
     object,
     unreadable,  ///< Valid JSON that no field can hold.
   };
@@ -30,6 +31,9 @@ struct JsonValue {
   const JsonValue* children = nullptr;
   std::size_t size = 0;
 };
+
+/// Takes the first off the text of a long array.
+JsonValue take_json_element(std::string_view& elements);
 
 /// The part of reading JSON Lines that does not depend on the row type.
 class JsonSource : public BatchSource<std::string_view> {
@@ -103,12 +107,16 @@ bool from_json(const JsonValue& json, T& value, const TimeFormat& times) {
     }
     return json.kind == Kind::object;
   } else if constexpr (Collection<T>) {
-    for (const JsonValue& child : std::span(json.children, json.size)) {
+    const auto add = [&](const JsonValue& child) {
       typename T::value_type element{};
-      if (!from_json(child, element, times)) return false;
-      value.insert(value.end(), std::move(element));
+      return from_json(child, element, times) && (value.insert(value.end(), std::move(element)), true);
+    };
+    if (json.kind != Kind::long_array)
+      return json.kind == Kind::array && std::all_of(json.children, json.children + json.size, add);
+    for (std::string_view rest = json.text; !rest.empty();) {
+      if (!add(take_json_element(rest))) return false;
     }
-    return json.kind == Kind::array;
+    return true;
   } else if constexpr (Product<T>) {
     return json.kind == Kind::array && json.size == kFieldCount<T>&& [&]<std::size_t... I>(std::index_sequence<I...>) {
       return (from_json(json.children[I], field_of<I>(value), times) && ...);

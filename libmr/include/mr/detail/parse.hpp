@@ -87,8 +87,9 @@ bool from_text_form(const TextForm<T>& form, T& value) try {
       requires { Codec<T>::parse(form); },
       "To read this type from text, give its mr::Codec a static parse() that takes what its print() returns.");
   std::optional<T> parsed = Codec<T>::parse(form);
-  if (parsed) value = *std::move(parsed);
-  return parsed.has_value();
+  if (!parsed) return false;
+  value = *std::move(parsed);
+  return true;
 } catch (const std::runtime_error&) {
   return false;
 } catch (const std::logic_error&) {

@@ -45,6 +45,7 @@ struct JobEnvironment {
   std::string id{};
   std::string scratch{};
   std::size_t max_record = 0;
+  std::shared_ptr<CounterNames> counter_names{};
 };
 
 /// What any user code runs in: a task, its combiner, or a thread that helps it.
@@ -63,6 +64,8 @@ class Scope {
   [[nodiscard]] virtual std::optional<FileRange> only_input() const { return std::nullopt; }
   /// Copies a file into the job's first output, under a name that may lie in folders.
   virtual void add_to_output(const std::string& path, const std::string& name);
+  /// Call before holding a record of that size. If it is large, this waits until there is memory for it.
+  virtual void admit_record(std::size_t /*size*/) {}
   /// Tells the driver how far the attempt is, unless it has just been told.
   virtual void show_progress() {}
   /// For when the pulse is due a beat. Throws if the attempt was cancelled.
@@ -75,7 +78,7 @@ class Scope {
   bool is_map = true;
   /// Set while a row is worked on that the reader has already passed.
   std::optional<RowPlace> earlier_row;
-  CounterTable counters;
+  CounterTable counters{job.counter_names.get()};
   /// Where an exception was thrown, if the operator knows that better than the reader does.
   std::string failed_at;
   /// An exception came from past the last step, so skipping the current row would not undo it.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mr/detail/byte_sink.hpp>
+#include <mr/detail/growing_bytes.hpp>
 #include <mr/detail/shape.hpp>
 
 #include <algorithm>
@@ -119,13 +120,22 @@ std::string printable(std::string_view text);
 /// Keeps all that is written to it.
 class TextBuffer final : public ByteSink {
  public:
-  [[nodiscard]] std::string_view text() const { return {bytes_.data(), cursor_ == nullptr ? bytes_.data() : cursor_}; }
-  void clear() { cursor_ = cursor_ == nullptr ? nullptr : bytes_.data(); }
+  [[nodiscard]] std::string_view text() const {
+    return cursor_ == nullptr ? "" : std::string_view(bytes_.data(), cursor_);
+  }
+  /// Gives back the memory that a long text has taken.
+  void clear() {
+    if (bytes_.size() >= GrowingBytes::kMany) [[unlikely]] {
+      bytes_.resize(0);
+      limit_ = nullptr;
+    }
+    cursor_ = bytes_.data();
+  }
 
  private:
   void make_room(std::size_t size) override;
 
-  std::string bytes_;
+  GrowingBytes bytes_;
 };
 
 /// Keeps the start of what is written to it.
