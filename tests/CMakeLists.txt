@@ -34,7 +34,8 @@ if(NOT MR_SANITIZE)
   endif()
 
 # Each of these starts a server or a browser, and skips itself where that is not installed.
-foreach(service page slurm cluster "s3;Minio" "s3;SeaweedFs" "s3;Mock" "s3_commit;Providers" "s3_commit;Faults" "s3_commit;Configuration")
+foreach(service page slurm cluster "s3;Minio" "s3;SeaweedFs" "s3;Mock" "s3_commit;Providers" "s3_commit;Faults"
+    "s3_commit;Outage" "s3_commit;Configuration")
   string(REPLACE ";" "." name "Services.${service}")
   list(POP_FRONT service script)
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/services/${script}_test.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${service})

@@ -54,6 +54,8 @@ CounterTable::Cached CounterTable::look_up(std::string_view group, std::string_v
   return {found->first.first, found->first.second, &found->second->value};
 }
 
+std::size_t CounterTable::size() const { return entries_->all.size(); }
+
 void CounterTable::add_to(Counters& totals) const {
   for (const Entries::Entry& entry : entries_->all) totals.add(entry.group, entry.name, entry.value);
 }

@@ -21,6 +21,14 @@ constexpr const char* kShell = "/bin/sh";
 
 constexpr std::string_view kTaskFolderPrefix = "mr-task-";
 
+/// Its leader ends at once, without the cost of running a program.
+pid_t start_empty_group() {
+  const pid_t leader = vfork();
+  if (leader == 0) _exit(setpgid(0, 0));
+  if (leader < 0) fail_io("a command", "start");
+  return leader;
+}
+
 /// For the folders whose guards were killed too.
 void sweep_once(const std::string& scratch) {
   static std::mutex mutex;
@@ -40,7 +48,7 @@ TaskDirectory::TaskDirectory(Scope& scope)
     : scope_(scope),
       root_(owned_folder_in(scope.job.scratch, kTaskFolderPrefix)),
       lifeline_(pipe_ends("a command")),
-      leader_{spawn({.path = kShell, .arguments = {"sh", "-c", ""}, .descriptors = {}, .group = Launch::kNewGroup})},
+      leader_{start_empty_group()},
       guard_{spawn(
           {.path = kShell,
            .arguments = {"sh", "-c", R"(trap '' HUP INT TERM; read _; kill -9 "-$1"; rm -rf -- "$0" || rm -rf -- "$0")",

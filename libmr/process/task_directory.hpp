@@ -41,7 +41,7 @@ class TaskDirectory {
   Scope& scope_;
   boost::filesystem::path root_;
   std::pair<File, File> lifeline_;
-  Helper leader_;  ///< It ends at once. Until it is reaped, the group's number is never another's.
+  Helper leader_;  ///< It has ended. Until it is reaped, the group's number is never another's.
   Helper guard_;   ///< Outside of the group. It ends that and removes the directory when the lifeline closes.
 };
 

@@ -36,8 +36,15 @@ Block BlockList::operator[](std::uint64_t index) const {
   return block;
 }
 
-std::uint64_t BlockList::find(std::uint32_t partition, std::uint64_t first, std::uint64_t end) const {
-  return entries_.partition_point(first, end, [&](const Entry& entry) { return entry.partition < partition; });
+std::uint64_t BlockList::find(std::uint32_t partition, std::uint64_t first, std::uint64_t end,
+                              std::uint64_t hint) const {
+  const auto is_earlier = [&](const Entry& entry) { return entry.partition < partition; };
+  std::uint64_t low = hint;
+  std::uint64_t high = hint;
+  for (std::uint64_t step = 1; low != first && !is_earlier(entries_[low - 1]); step *= 2)
+    low -= std::min(step, low - first);
+  for (std::uint64_t step = 1; high != end && is_earlier(entries_[high]); step *= 2) high += std::min(step, end - high);
+  return entries_.partition_point(low, high, is_earlier);
 }
 
 void BlockList::evict(MemoryPool& pool) {

@@ -21,8 +21,10 @@ class BlockList {
 
   /// As it is stored. Throws std::out_of_range if it was discarded.
   [[nodiscard]] Block operator[](std::uint64_t index) const;
-  /// The first from `first` up to `end` with that partition or a later one. They are in order there.
-  [[nodiscard]] std::uint64_t find(std::uint32_t partition, std::uint64_t first, std::uint64_t end) const;
+  /// The first from `first` up to `end` with that partition or a later one. They are in order there. It is
+  /// quickest if that lies near `hint`.
+  [[nodiscard]] std::uint64_t find(std::uint32_t partition, std::uint64_t first, std::uint64_t end,
+                                   std::uint64_t hint) const;
 
   /// Spills all that are in memory.
   void evict(MemoryPool& pool);

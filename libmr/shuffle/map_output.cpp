@@ -18,13 +18,13 @@ std::size_t preferred_capacity(std::uint64_t stage_bytes) {
   return std::clamp<std::size_t>(stage_bytes / 32, 4 << 20, std::size_t{2} << 30);
 }
 
-/// A run has a block for each partition, and their index is in memory until it is stored.
-std::size_t room_for_records(std::size_t memory_share, std::uint32_t partitions) {
+/// A run has a block for each partition that it has records for, and their index is in memory until it is stored.
+std::size_t room_for_records(std::size_t memory_share, std::uint32_t partitions, std::uint32_t slots) {
   constexpr std::size_t kBytesToPassABlockOn = 384;
-  constexpr std::uint32_t kInAllowance = 256;
-  const std::size_t index = (std::max(partitions, kInAllowance) - kInAllowance) * kBytesToPassABlockOn;
-  // No more blocks than records.
-  return std::max(memory_share - std::min(index, memory_share), memory_share / 8);
+  constexpr std::size_t kIndexPerByteAtMost = kBytesToPassABlockOn / 48;
+  const std::size_t with_allowance = memory_share + (16 << 20) / slots;
+  const std::size_t beside_all_blocks = with_allowance - std::min(partitions * kBytesToPassABlockOn, with_allowance);
+  return std::min(memory_share, std::max(beside_all_blocks, with_allowance / (1 + kIndexPerByteAtMost)));
 }
 
 KeyPartitioner stay_in(std::uint32_t partition) {
@@ -40,7 +40,8 @@ MapOutput::MapOutput(const TaskSpec& task, const ShuffleTarget& target, const Sh
       target_(target),
       stage_tasks_(task.stage_tasks),
       smallest_block_(std::max<std::size_t>(1 << 10, task.stage_bytes / kBlocksPerStage)),
-      full_capacity_(std::min(room_for_records(memory_share, target.partitions), preferred_capacity(task.stage_bytes))),
+      full_capacity_(std::min(room_for_records(memory_share, target.partitions, memory.limits().slots),
+                              preferred_capacity(task.stage_bytes))),
       memory_(memory),
       exchange_(exchange),
       report_(report),

@@ -55,19 +55,21 @@ void RunStore::retain(const std::vector<ShuffleKey>& shuffles) {
   });
 }
 
-RunList RunStore::list(const RunQuery& query) const {
+RunList RunStore::list(const RunQuery& query) {
   constexpr std::uint64_t kBytesToDescribeABlock = 128;
   RunList list{query.origin};
   std::uint64_t bytes = 0;
   const auto found = shuffles_.find(query.shuffle);
   if (found == shuffles_.end()) return list;
-  const Runs& runs = found->second;
+  Runs& runs = found->second;
   std::uint64_t next = query.first_run;
   while (next < runs.all.size() && list.slices.size() < query.most_slices) {
-    const Run run = runs.all[next++];
+    Run run = runs.all[next++];
     if (run.origin != query.origin || !query.committed.contains(run.id.attempt)) continue;
     ++list.runs;
-    const std::uint64_t first = runs.blocks.find(query.first_partition, run.first_block, run.end_block);
+    const std::uint64_t first =
+        runs.blocks.find(query.first_partition, run.first_block, run.end_block, run.last_listed);
+    if (std::exchange(run.last_listed, first) != first) runs.all.set(next - 1, run);
     RunSlice slice{run.id, first, first, 0, worker_};
     for (; slice.end < run.end_block; ++slice.end) {
       const Block block = runs.blocks[slice.end];

@@ -47,7 +47,7 @@ class RunStore {
   /// Drops all other shuffles.
   void retain(const std::vector<ShuffleKey>& shuffles);
 
-  [[nodiscard]] RunList list(const RunQuery& query) const;
+  [[nodiscard]] RunList list(const RunQuery& query);
   /// The block with its stored bytes in memory. Throws a failure that blames this worker if it cannot be had.
   [[nodiscard]] Block fetch(ShuffleKey shuffle, const BlockId& block) const;
 
@@ -65,6 +65,7 @@ class RunStore {
     std::uint64_t first_block = 0;
     std::uint64_t end_block = 0;
     std::uint64_t previous_of_task = 0;
+    std::uint64_t last_listed = first_block;  ///< Reducers come about in order.
   };
   struct Runs {
     explicit Runs(Scratch& scratch) : blocks(scratch) {}

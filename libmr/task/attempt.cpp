@@ -108,10 +108,12 @@ class Attempt final : public Task, public TaskMemory {
 
   void show_progress() override {
     constexpr int kTimesItsCost = 200;
+    constexpr std::size_t kMostCountersInProgress = 10'000;
     const Clock::time_point now = Clock::now();
     if (now < progress_due_) return;
     Progress progress{{.id = id, .tally = report_.tally, .counters = report_.counters}};
-    counters.add_to(progress.so_far.counters);
+    // More than anyone watches would only cost time and memory.
+    if (counters.size() <= kMostCountersInProgress) counters.add_to(progress.so_far.counters);
     add_remarks(progress.so_far);
     progress.share =
         files_ ? files_->share_read() : static_cast<double>(blocks_read_) / static_cast<double>(blocks_due_ + 1);

@@ -138,6 +138,22 @@ TEST(Workers, WhatReadARandomTaskIsRedoneWithIt) {
   EXPECT_THAT(outcome, AllOf(HasRows(lines), HasCounter(Builtin::RECOMPUTED_TASKS, Gt(5))));
 }
 
+TEST(Workers, AReportThatCannotBeSentFailsTheJobWithItsCause) {
+  const auto count = [](Job& job) {
+    job.read_lines(job.inputs())
+        .filter([](std::string_view /*line*/, Context& context) {
+          return ++context.counter("user", std::string(257 << 20, 'x')) != 0;
+        })
+        .write_text(job.output());
+  };
+  EXPECT_THAT([&] { LocalCluster{1}.run(count, {{{"a"}}}); }, ThrowsMessage<Error>(HasSubstr("the task's counters")));
+}
+
+TEST(Workers, TooManyForTheirMemoryAreRefused) {
+  EXPECT_THAT([] { LocalCluster{100}.run(spend_by_region, sales(), {.memory = 16 << 20}); },
+              ThrowsMessage<UsageError>(HasSubstr("among 100 workers")));
+}
+
 TEST(Workers, ALargeRecordAndSideDataArrive) {
   const auto tag = [](Job& job) {
     job.read_lines(job.inputs())

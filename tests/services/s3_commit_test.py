@@ -179,6 +179,20 @@ class Faults(MockTest):
             self.assertEqual(self.output(hidden=True), OLD_OUTPUT)
 
 
+class Outage(MockTest):
+    def test_a_task_whose_worker_runs_out_of_tries_moves_to_another(self):
+        failures = []
+
+        def fail_for_a_minute(request):
+            if "Range" in request.headers and (not failures or failures[-1] - failures[0] < 63):
+                failures.append(time.monotonic())
+                raise Refuse(503, "SlowDown")
+        self.mock.before = fail_for_a_minute
+        self.succeed(*NEW, "--workers", "2", "--counters", "counters")
+        self.expect_clean(NEW_OUTPUT)
+        self.assertIn('"NUM_FAILED_MAPS":1', (self.dir / "counters").read_text())
+
+
 class Configuration(MockTest):
     def read_with(self, config, credentials="", **variables):
         (self.dir / ".aws").mkdir(exist_ok=True)

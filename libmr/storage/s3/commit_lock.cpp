@@ -55,7 +55,9 @@ void CommitLock::acquire() {
     const CommitState state = commit_state(client, root_, claim_.path());
     is_acquired_ = !state.has_live_claim;
     if (is_acquired_) {
-      if (state.has_journal) close_journal();
+      // That job can no longer succeed, wherever it runs.
+      if (const auto workspace = state.has_journal ? close_journal() : std::nullopt)
+        remove_workspace(client, *workspace);
       for (const std::string& claim : state.dead_claims) client.remove(claim);
     } else {
       release(client);
@@ -89,16 +91,16 @@ void CommitLock::open_journal(const std::string& workspace) const {
   Client().put(root_ + kJournal, workspace.substr(root_.size()));
 }
 
-void CommitLock::close_journal() const {
+std::optional<std::string> CommitLock::close_journal() const {
   const Client client;
-  if (!client.head(root_ + kSuccessMarker) && client.head(root_ + kJournal)) {
-    const std::string name = client.get(root_ + kJournal);
-    if (!name.starts_with(kWorkspacePrefix) || name.find('/') != std::string::npos)
-      throw PlacedError(root_ + kJournal + " is damaged.");
-    roll_back(client, root_ + name);
-  }
+  if (!client.head(root_ + kJournal)) return std::nullopt;
+  const std::string name = client.get(root_ + kJournal);
+  if (!name.starts_with(kWorkspacePrefix) || name.find('/') != std::string::npos)
+    throw PlacedError(root_ + kJournal + " is damaged.");
+  if (!client.head(root_ + kSuccessMarker)) roll_back(client, root_ + name);
   check();
   client.remove(root_ + kJournal);
+  return root_ + name;
 }
 
 /// Any step may be repeated.

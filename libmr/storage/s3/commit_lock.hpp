@@ -25,8 +25,9 @@ class CommitLock {
   /// Copies those objects of the output to the workspace.
   void back_up(const PagedList<std::string>& files, const std::string& workspace) const;
   void open_journal(const std::string& workspace) const;
-  /// Puts the old output back, unless there is a _SUCCESS, and removes the journal.
-  void close_journal() const;
+  /// Puts the old output back, unless there is a _SUCCESS, and removes the journal. Returns the workspace that it
+  /// named, if there was one.
+  std::optional<std::string> close_journal() const;  // NOLINT(modernize-use-nodiscard)
 
   /// Returns when the directory is not half replaced.
   static void settle(const std::string& root);

@@ -27,6 +27,7 @@ class CounterTable {
     return *cached.value;
   }
 
+  [[nodiscard]] std::size_t size() const;
   void add_to(Counters& totals) const;
 
  private:
