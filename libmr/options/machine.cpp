@@ -87,9 +87,11 @@ std::optional<std::uint64_t> address_space_limit() {
 void fit_into_address_space() {
   // Each of malloc's arenas reserves 64 MiB, and twice that while it is made.
   constexpr std::uint64_t kSpaceForAnArena = 1 << 30;
-  if (const std::optional<std::uint64_t> limit = address_space_limit())
-    mallopt(M_ARENA_MAX, static_cast<int>(std::min<std::uint64_t>(*limit / kSpaceForAnArena + 1,
-                                                                  256)));  // NOLINT(concurrency-mt-unsafe): it locks
+  constexpr std::uint64_t kMostArenas = 256;
+  const std::optional<std::uint64_t> limit = address_space_limit();
+  if (!limit) return;
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): it takes the heap's lock
+  mallopt(M_ARENA_MAX, static_cast<int>(std::min(*limit / kSpaceForAnArena + 1, kMostArenas)));
 }
 
 std::uint64_t allow_many_open_files() {
