@@ -75,14 +75,14 @@ class RoundTrip : public JobTest {
 };
 
 TEST_F(RoundTrip, RandomRowsInEachFormat) {
-  using Row = std::tuple<Text, std::string, std::optional<double>, std::optional<Price>, Text>;
+  using Cells = std::tuple<Text, std::string, std::optional<double>, std::optional<Price>, Text>;
   using Pair = std::pair<std::string, std::string>;
   int refused = 0;
   for (std::uint64_t seed = 0; seed < 80 && !HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Random random(seed);
     options.split_size = 20 + random.below(300);
-    std::vector<Row> rows;
+    std::vector<Cells> rows;
     std::vector<std::pair<Text, Text>> nullable;
     std::vector<std::tuple<Text>> alone;
     for (std::size_t count = 1 + random.below(20); count != 0; --count) {
@@ -96,8 +96,8 @@ TEST_F(RoundTrip, RandomRowsInEachFormat) {
     expect_back_from_csv(nullable, random);
     expect_back_from_csv(alone, random);
     const Lines names{"a", "b", "c", "d", "e"};
-    EXPECT_TRUE(expect_back(rows, JsonFormat{names}, [&](Job& job) { return job.read_json<Row>(out, names); }));
-    EXPECT_TRUE(expect_back(rows, RecordFormat{}, [&](Job& job) { return job.read_records<Row>(out); }));
+    EXPECT_TRUE(expect_back(rows, JsonFormat{names}, [&](Job& job) { return job.read_json<Cells>(out, names); }));
+    EXPECT_TRUE(expect_back(rows, RecordFormat{}, [&](Job& job) { return job.read_records<Cells>(out); }));
 
     const std::vector<Pair> pairs{{"k" + text_of(random), text_of(random)}};
     EXPECT_TRUE(expect_back(pairs, SequenceFormat{},
